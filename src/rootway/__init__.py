@@ -1,0 +1,1 @@
+"""The router that a multi-agent system can be trusted with."""

@@ -1,0 +1,3 @@
+from rootway.cli import main
+
+main(prog_name="rootway")

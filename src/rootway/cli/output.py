@@ -1,0 +1,21 @@
+"""Printing, with users' text kept as text."""
+
+import re
+
+import click
+import msgspec
+
+_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _TERMINAL_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(text: str, *, end: str = "\n", err: bool = False) -> None:
+    click.echo(printable(text) + end, nl=False, err=err)
+
+
+def say_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))

@@ -1,0 +1,1 @@
+"""The frozen types that the parts of rootway exchange."""

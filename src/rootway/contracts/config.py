@@ -1,0 +1,34 @@
+"""The whole of rootway.yaml."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from rootway.contracts.missions import Duty, Mission
+from rootway.contracts.providers import Provider
+from rootway.contracts.reasoning import Encoders
+from rootway.contracts.workers import Agent, Tool
+
+Positive = Annotated[float, Meta(gt=0)]
+
+
+class Retention(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Days for which each kind of data is kept. Text is not stored at all when `text_days` is 0."""
+
+    text_days: Annotated[float, Meta(ge=0)] = 7.0
+    corrected_text_days: Positive = 90.0
+    thread_days: Positive = 90.0
+    record_days: Positive | None = None
+
+
+class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    missions: dict[str, Mission]
+    general: Duty | None = None
+    out_of_scope: tuple[str, ...] = ()
+    agents: dict[str, Agent] = {}
+    tools: dict[str, Tool] = {}
+    providers: dict[str, Provider] = {}
+    encoder: Encoders = Encoders()
+    policy: str | None = None
+    approval_minutes: Positive = 60.0
+    retention: Retention = Retention()

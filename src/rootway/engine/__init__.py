@@ -1,0 +1,1 @@
+"""The spine: generators that order the stages and do no I/O."""

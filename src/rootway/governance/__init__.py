@@ -1,0 +1,1 @@
+"""Whether a route may act. Only this package builds a permit."""

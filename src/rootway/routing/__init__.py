@@ -1,0 +1,1 @@
+"""Which mission owns a turn, how sure that is, and how much more thought it deserves."""
