@@ -1,9 +1,62 @@
-"""Which models may think about a route."""
+"""Which models may think about a route, and what the engine asks of a scorer and an encoder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
+from rootway.contracts.evidence import Evidence
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Floats: TypeAlias = "NDArray[np.float32]"
+
 
 class Encoders(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """`model` is a hub name or a folder."""
+    """`model` is a hub name, a folder, or null for no encoder. `prefix` goes before every text that it reads."""
 
-    model: str = "Xenova/all-MiniLM-L6-v2"
+    model: str | None = "Xenova/all-MiniLM-L6-v2"
+    file: str | None = None
+    pooling: Literal["mean", "first"] = "mean"
+    prefix: str = ""
+
+
+class Encoder(Protocol):
+    """Turns texts into vectors. A text's vector must not depend on the texts that come with it."""
+
+    @property
+    def id(self) -> str:
+        """Changes whenever the vectors would."""
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """One row of unit length for each text."""
+
+
+class Reading(Protocol):
+    """What a scorer made of one turn."""
+
+    @property
+    def focus(self) -> str:
+        """The bounded part of the turn that the encoder should see."""
+
+    def evidence(self, also: tuple[str, ...] = ()) -> Evidence:
+        """The leading missions and those in `also`, best first, with the chance that each owns the turn."""
+
+    def chance(self, missions: frozenset[str]) -> float:
+        """How plausible it is that any part of the turn belongs to one of these missions."""
+
+    def second_request(self, owner: str) -> str | None:
+        """Another mission that a separate request in the same turn clearly belongs to."""
+
+
+class Scorer(Protocol):
+    """Deterministic, free of I/O and safe to share between threads."""
+
+    def read(self, text: str) -> Reading: ...
+
+    def refine(self, reading: Reading, vector: Floats, shortlist: tuple[str, ...]) -> Evidence:
+        """Judge the shortlist again, given the encoder's vector of `reading.focus`."""

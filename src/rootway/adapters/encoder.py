@@ -1,0 +1,70 @@
+"""A sentence encoder on ONNX Runtime."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from rootway.adapters.model_files import find_file
+from rootway.contracts.errors import EncoderUnavailableError
+from rootway.contracts.reasoning import Encoders, Floats
+
+_GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MAX_TOKENS = 128
+_MAX_CHARACTERS = 16 * _MAX_TOKENS
+_WORTH_THREADS = 16
+
+
+class OnnxEncoder:
+    def __init__(self, model: str, settings: Encoders, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        graph = find_file(model, folder, (settings.file,) if settings.file else _GRAPHS)
+        vocabulary = find_file(model, folder, ("tokenizer.json",))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._settings = settings
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(vocabulary)
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._inputs = [given.name for given in self._session.get_inputs()]
+            self._outputs = [self._session.get_outputs()[0].name]
+            self._width = len(self._encode_one("ready"))
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise EncoderUnavailableError(f"The encoder {model} could not be loaded from {graph}: {error}") from error
+        self.id = _fingerprint((graph, vocabulary), f"{settings.pooling} {settings.prefix}")
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        # One run for each text: an int8 graph scales by the whole batch, which would make a vector depend on others.
+        if len(texts) < _WORTH_THREADS:
+            rows = [self._encode_one(text) for text in texts]
+        else:
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+                rows = list(pool.map(self._encode_one, texts))
+        return np.array(rows, np.float32).reshape(len(texts), self._width)
+
+    def _encode_one(self, text: str) -> Floats:
+        whole = (self._settings.prefix + text[:_MAX_CHARACTERS]).encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(whole).ids], np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(self._outputs, {name: known[name] for name in self._inputs})[0][0]
+        if output.ndim == 2:
+            output = output[0] if self._settings.pooling == "first" else output.sum(0)
+        vector: Floats = output / (float(output @ output) ** 0.5 or 1.0)
+        return vector
+
+
+def _fingerprint(files: Sequence[Path], settings: str) -> str:
+    digest = hashlib.sha256(settings.encode(errors="replace"))
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

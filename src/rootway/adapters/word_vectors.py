@@ -1,0 +1,25 @@
+"""Static word vectors, read from the files of the WordLlama package without importing it."""
+
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from rootway.contracts.reasoning import Floats
+
+
+class WordLlamaVectors:
+    def __init__(self) -> None:
+        package = metadata.distribution("wordllama")
+        folder = Path(str(package.locate_file("wordllama")))
+        self._table = load_file(folder / "weights/l2_supercat_256.safetensors")["embedding.weight"]
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizers/l2_supercat_tokenizer_config.json").compile()
+        self.id = f"wordllama {package.version}"
+        self.width: int = self._table.shape[1]
+
+    def vector(self, word: str) -> Floats:
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        total: Floats = np.add.reduce(self._table.take(ids, 0), dtype=np.float32)
+        return total
