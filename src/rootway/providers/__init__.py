@@ -1,0 +1,1 @@
+"""Which model does the work, and what happens when it fails."""
