@@ -1,0 +1,71 @@
+"""Loading rootway.yaml."""
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from rootway.config import coherence
+from rootway.config.decoding import Decoder, KeyPath
+from rootway.config.document import parse
+from rootway.config.files import MEGABYTE, read_text
+from rootway.config.problems import MAX_PROBLEMS, FileProblemsError, Problem, Problems
+from rootway.contracts.config import Config
+
+MAX_CONFIG_BYTES = 16 * MEGABYTE
+MAX_POLICY_BYTES = 1 * MEGABYTE
+
+
+class LoadedConfig(Struct, frozen=True, kw_only=True):
+    config: Config
+    path: Path
+    policy: str
+    """The text of the Cedar file that `policy:` names, not yet validated."""
+    policy_path: Path | None
+    warnings: tuple[str, ...]
+    lines: Mapping[KeyPath, int]
+
+    def line_of(self, *keys: str | int) -> int:
+        """The line of, say, `("missions", "billing", "examples", 0)`, or else of the nearest key above it."""
+        return next(self.lines[keys[:end]] for end in range(len(keys), -1, -1) if keys[:end] in self.lines)
+
+    def where(self, *keys: str | int) -> str:
+        return f"{self.path}:{self.line_of(*keys)}"
+
+
+def load_config(path: Path) -> LoadedConfig:
+    """Read a roster, or raise a ConfigError that lists every problem in it."""
+    problems = Problems(path)
+    if not path.exists():
+        raise problems.fatal(0, "no such file; `rootway init` writes a starter roster, and --config names another")
+    root = parse(read_text(path, limit=MAX_CONFIG_BYTES), problems)
+    if root is None:
+        raise problems.fatal(1, "the file is empty; it needs 'missions:', as `rootway init` shows")
+    decoder = Decoder(problems)
+    config: Config | None = decoder.decode(root, Config)
+    if config is None:
+        raise FileProblemsError(problems.found)
+    lines = decoder.lines
+    for keys, message in coherence.errors(config, lines, decoder.faulty):
+        problems.add(lines[keys], message)
+    policy_path = path.parent / config.policy if config.policy else None
+    policy = _read_policy(policy_path, lines["policy",], problems) if policy_path else ""
+    problems.raise_any()
+    warnings = (str(Problem(str(path), lines[keys], message)) for keys, message in coherence.warnings(config, lines))
+    return LoadedConfig(
+        config=config,
+        path=path,
+        policy=policy,
+        policy_path=policy_path,
+        warnings=tuple(itertools.islice(warnings, MAX_PROBLEMS)),
+        lines=lines,
+    )
+
+
+def _read_policy(path: Path, line: int, problems: Problems) -> str:
+    try:
+        return read_text(path, limit=MAX_POLICY_BYTES)
+    except FileProblemsError as error:
+        problems.add(line, f"policy {error}")
+        return ""
