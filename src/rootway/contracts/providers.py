@@ -103,8 +103,9 @@ class Standing(Struct, frozen=True, array_like=True, gc=False):
     """Like `calls`, a count that fades with time, as of `at`."""
     strikes: int = 0
     """Failures in a row."""
-    rests: int = 0
-    """Cool-downs since it last recovered."""
+    failed_at: float = 0.0
+    down_since: float | None = None
+    """When it first had to cool down, until it has recovered."""
     successes: int = 0
     """Successes in a row since the last cool-down."""
     until: float = 0.0
@@ -127,6 +128,8 @@ class Choice(Struct, frozen=True):
     reliable: bool
     estimate: float
     """The likely cost of this request."""
+    allowance: float | None
+    """What its ceilings for the day and the month have left."""
     ready_at: float
     degraded: bool
     over_provisioned: bool
