@@ -7,7 +7,7 @@ from msgspec import Struct
 from rootway.contracts.markers import Trace
 
 Band = Literal["clear", "strained", "dangerous"]
-WorkResult = Literal["success", "failure", "busy", "excused"]
+Ending = Literal["success", "failure", "busy", "excused"]
 """`busy`: the agent declined for lack of room. `excused`: the work ended through no fault or merit of the agent."""
 
 
