@@ -47,7 +47,9 @@ class Task(Struct, frozen=True, kw_only=True):
     decision: str
     idempotency_key: str
     capability: str | None = None
+    principal: str = "operator"
     user: str | None = None
+    """A thread belongs to its principal and user: two of them may give their threads the same name."""
     data: DataClass = "any"
     history: tuple[Said, ...] = ()
     """The earlier turns that this mission may see, oldest first."""
@@ -97,6 +99,8 @@ class ToolInfo(Struct, frozen=True, kw_only=True):
     effects: Effects
     access: Access
     local: bool
+    listed_as: str | None = None
+    """Its name on its MCP server."""
 
 
 class ToolOutput(Struct, frozen=True, tag=True):
