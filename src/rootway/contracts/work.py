@@ -4,6 +4,7 @@ from typing import Any, Final, Literal
 
 from msgspec import Struct
 
+from rootway.contracts.markers import MarkerView
 from rootway.contracts.terms import Access, DataClass, Effects
 
 MAX_REPLY_BYTES: Final = 16 * 1024 * 1024
@@ -26,18 +27,6 @@ class Said(Struct, frozen=True, gc=False):
     text: str
 
 
-class MarkerNote(Struct, frozen=True, omit_defaults=True):
-    """A marker as a worker sees or proposes it. The environment judges a proposal, and may refuse it."""
-
-    type: str
-    intensity: float = 0.5
-    region: str | None = None
-    """Unset, it is the agent's own."""
-    half_life: float | None = None
-    payload: dict[str, Any] = {}
-    tags: tuple[str, ...] = ()
-
-
 class Task(Struct, frozen=True, kw_only=True):
     """One turn's work. This is also the JSON that an `http` agent is sent."""
 
@@ -53,7 +42,7 @@ class Task(Struct, frozen=True, kw_only=True):
     data: DataClass = "any"
     history: tuple[Said, ...] = ()
     """The earlier turns that this mission may see, oldest first."""
-    markers: tuple[MarkerNote, ...] = ()
+    markers: tuple[MarkerView, ...] = ()
 
 
 class Handoff(Struct, frozen=True):
@@ -65,7 +54,8 @@ class Handoff(Struct, frozen=True):
 
 class Answer(Struct, frozen=True, tag=True):
     text: str
-    markers: tuple[MarkerNote, ...] = ()
+    markers: tuple[Any, ...] = ()
+    """Placements, or mappings like them, as yet unchecked: a bad marker must not cost the user the answer."""
     handoff: Handoff | None = None
 
 

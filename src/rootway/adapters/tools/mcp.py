@@ -14,7 +14,7 @@ from rootway.adapters.tools.schemas import describe
 from rootway.adapters.workers.failures import Done, FailedError, deadline
 from rootway.adapters.workers.replies import measured
 from rootway.adapters.workers.sdk_http import causes, explain
-from rootway.contracts.work import ToolInfo, ToolOutput
+from rootway.contracts.work import MAX_REPLY_BYTES, ToolInfo, ToolOutput
 from rootway.contracts.workers import Tool
 
 MAX_TOOLS: Final = 2_000
@@ -30,6 +30,7 @@ class McpTools:
         self._connection: Connection | None = None
         self._listing: tuple[ToolInfo, ...] = ()
         self._listing_expires = 0.0
+        self._calls = 0
         self._closing: set[asyncio.Task[None]] = set()
 
     async def list(self) -> tuple[ToolInfo, ...]:
@@ -55,11 +56,14 @@ class McpTools:
         client, _ = await self._awake()
         connection = self._connection
         meta: Any = {"rootway/idempotencyKey": key} if key else None
+        self._calls += 1
         try:
             async with deadline(self._tool.timeout, "unknown"):
                 result = await client.call_tool(tool.listed_as or tool.name, arguments, meta=meta)
         except Exception as error:
             raise _failure(connection.error if connection and connection.ended else error, "unknown") from None
+        finally:
+            self._calls -= 1
         text = "\n".join(map(_text, result.content))
         if not text and result.structured_content is not None:
             text = msgspec.json.encode(result.structured_content).decode()
@@ -95,7 +99,8 @@ class McpTools:
         except Exception as error:
             # Over HTTP a broken connection costs one request, and other calls may still be running.
             exited = isinstance(error, ConnectionClosedError) and not isinstance(self._tool.mcp, str)
-            if client is None or exited or isinstance(error, SessionNotFoundError):
+            hung = isinstance(error, FailedError) and not self._calls
+            if client is None or exited or hung or isinstance(error, SessionNotFoundError):
                 self._drop(connection)
             raise _failure(connection.error or error, "no") from None
 
@@ -135,7 +140,9 @@ def _failure(error: Exception | None, done: Done) -> FailedError:
         return found
     for cause in causes(error):
         if isinstance(cause, ConnectionClosedError):
-            return FailedError("disconnected", done, "the server exited or closed the connection")
+            return FailedError(
+                "disconnected", done, f"the server exited, hung up or sent over {MAX_REPLY_BYTES >> 20} MiB"
+            )
         if isinstance(cause, MCPError):
             return FailedError("crashed", done, f"the server answered with error {cause.code}")
         if isinstance(cause, OSError) and done == "no":

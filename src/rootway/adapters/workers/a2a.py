@@ -52,11 +52,12 @@ class A2AWorker:
                 await self._resume(client, context, progress)
         except Exception as error:
             raise _failure(error, "no") from None
+        exchange = asyncio.create_task(_exchange(client, task, context, progress))
         try:
             async with deadline(self._timeout, "unknown"):
-                await _exchange(client, _request(task, context, progress.task_id), progress)
+                await asyncio.shield(exchange)
         except BaseException as error:
-            await _cancel(client, progress.task_id)
+            await _abandon(client, exchange, progress)
             if not isinstance(error, Exception):
                 raise
             self._client = None  # The card is read again, in case it has changed.
@@ -133,8 +134,8 @@ def _request(task: Task, context: str, task_id: str) -> SendMessageRequest:
     return request
 
 
-async def _exchange(client: Client, request: SendMessageRequest, progress: Progress) -> None:
-    async for event in client.send_message(request):
+async def _exchange(client: Client, task: Task, context: str, progress: Progress) -> None:
+    async for event in client.send_message(_request(task, context, progress.task_id)):
         progress.hear(event)
         if progress.settled:
             return
@@ -145,6 +146,17 @@ async def _exchange(client: Client, request: SendMessageRequest, progress: Progr
         await asyncio.sleep(pause)
         pause = min(pause * 1.5, 1.0)
         progress.see(await client.get_task(GetTaskRequest(id=progress.task_id, history_length=0)))
+
+
+async def _abandon(client: Client, exchange: asyncio.Task[None], progress: Progress) -> None:
+    progress.abandoned = True
+    try:
+        if not progress.task_id:  # The agent may be at work already, and only the task's id can stop it.
+            await asyncio.wait([exchange], timeout=_CANCEL_SECONDS)
+    finally:
+        if not exchange.cancel() and not exchange.cancelled():
+            exchange.exception()  # Else asyncio would log it, and it may quote the user.
+    await _cancel(client, progress.task_id)
 
 
 async def _cancel(client: Client, task_id: str) -> None:

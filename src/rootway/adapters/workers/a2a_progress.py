@@ -24,6 +24,7 @@ class Progress:
         self.task_id = ""
         self.state = TaskState.TASK_STATE_UNSPECIFIED
         self.heard = False
+        self.abandoned = False
         self._said = ""
         self._artifacts: dict[str, list[str]] = {}
         self._shown = Pieces(on_text)
@@ -32,7 +33,7 @@ class Progress:
 
     @property
     def settled(self) -> bool:
-        return self.state not in _RUNNING
+        return self.abandoned or self.state not in _RUNNING
 
     def resume(self, paused: Task) -> None:
         self.task_id = paused.id
@@ -90,7 +91,8 @@ class Progress:
         if not append:
             self._artifacts[name] = []
         self._artifacts.setdefault(name, []).append(text)
-        if name == self._showing:  # Only the first is shown as it grows, since artifacts may interleave.
+        # Only the first is shown as it grows, since artifacts may interleave.
+        if name == self._showing and not self.abandoned:
             self._shown.add(text)
 
 

@@ -1,6 +1,7 @@
 """An agent behind an HTTP endpoint."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Final
@@ -10,7 +11,7 @@ import msgspec
 from rootway.adapters.http import Http, ReplyTooLargeError, read_bounded
 from rootway.adapters.workers.failures import FailedError, from_status, timed_out, too_large
 from rootway.adapters.workers.keys import authorization
-from rootway.adapters.workers.replies import OnText, read_reply
+from rootway.adapters.workers.replies import OnText, malformed, read_reply
 from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Task, WorkResult
 
 # An endpoint that serves only POST may answer a GET with 404, 405 or 501, so a probe fails on these alone.
@@ -36,7 +37,11 @@ class EndpointWorker:
             if not 200 <= response.status < 300:
                 raise from_status(response.status)
             reply = await read_bounded(response, MAX_REPLY_BYTES)
-        result = read_reply(reply)
+        try:
+            given = json.loads(reply)  # Unlike msgspec it reads NaN, which in a marker must not fail the reply.
+        except (ValueError, RecursionError):
+            raise malformed("it is not JSON") from None
+        result = read_reply(given)
         if on_text and isinstance(result, Answer) and result.text:
             on_text(result.text)
         return result

@@ -78,8 +78,4 @@ def _result(value: object) -> WorkResult:
     if not isinstance(value, Answer | dict):
         detail = f"the function gave {type(value).__name__}, not a str, an Answer or a Rejection"
         raise FailedError("bad_reply", "unknown", detail)
-    try:
-        body = msgspec.json.encode(value)
-    except (TypeError, ValueError, RecursionError):
-        raise FailedError("bad_reply", "unknown", "the function's result holds something that is not JSON") from None
-    return read_reply(body)
+    return read_reply(value)

@@ -1,17 +1,14 @@
 """Reads what a worker sent back, whole or in pieces."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
 from rootway.adapters.workers.failures import FailedError, too_large
-from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Handoff, MarkerNote, Rejection
+from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Handoff, Rejection
 
 OnText = Callable[[str], None]
-
-_log = logging.getLogger(__name__)
 
 
 class _Reply(msgspec.Struct):
@@ -21,33 +18,26 @@ class _Reply(msgspec.Struct):
     rejected: str | bool | None = None
 
 
-_decoder = msgspec.json.Decoder(_Reply)
-
-
-def read_reply(body: bytes | bytearray) -> Answer | Rejection:
+def read_reply(given: object) -> Answer | Rejection:
     try:
-        reply = _decoder.decode(body)
+        reply = msgspec.convert(given, _Reply, from_attributes=True)
     except msgspec.ValidationError as error:
-        raise _malformed(str(error)) from None  # It names types and our own fields, never a value.
-    except (ValueError, RecursionError):
-        raise _malformed("it is not JSON") from None
-    if reply.rejected not in (None, False):
+        raise malformed(str(error)) from None  # It names types and our own fields, never a value.
+    handoff = reply.handoff
+    if handoff and not (isinstance(handoff.mission, str) and isinstance(handoff.text, str)):
+        raise malformed("a handoff is a mission's name and a text")
+    for text in (reply.text, reply.rejected, handoff and handoff.mission + handoff.text):
+        if isinstance(text, str):
+            measured(text)
+    if reply.rejected or (reply.rejected == "" and reply.text is None):
         return Rejection(reply.rejected if isinstance(reply.rejected, str) else "")
     if reply.text is None:
-        raise _malformed("it has no `text`")
-    return Answer(reply.text, _markers(reply.markers) if reply.markers else (), reply.handoff)
+        raise malformed("it has no `text`")
+    markers = reply.markers or ()
+    return Answer(reply.text, tuple(markers) if isinstance(markers, list | tuple) else (markers,), handoff)
 
 
-def _markers(given: object) -> tuple[MarkerNote, ...]:
-    try:
-        return msgspec.convert(given, tuple[MarkerNote, ...])
-    except msgspec.ValidationError as error:
-        # The work is done, so a bad marker must not cost the user the answer.
-        _log.warning("An agent's markers were refused: %s", error)
-        return ()
-
-
-def _malformed(why: str) -> FailedError:
+def malformed(why: str) -> FailedError:
     return FailedError("bad_reply", "unknown", f'the reply must be like {{"text": "…"}}: {why}')
 
 

@@ -24,9 +24,16 @@ async def open_client(key_env: str | None, timeout: float) -> httpx2.AsyncClient
 
 async def _bound(response: httpx2.Response) -> None:
     if response.headers.get("Content-Encoding", "identity") != "identity":
-        raise FailedError("bad_reply", "unknown", "the reply is compressed, though it was asked not to be")
+        raise _refused(FailedError("bad_reply", "unknown", "the reply is compressed, though it was asked not to be"))
     if isinstance(response.stream, httpx2.AsyncByteStream):
         response.stream = _Bounded(response.stream)
+
+
+def _refused(cause: FailedError) -> httpx2.DecodingError:
+    """An SDK fails one request on an error of httpx's, but its whole connection on any other."""
+    error = httpx2.DecodingError(str(cause))
+    error.__cause__ = cause
+    return error
 
 
 class _Bounded(httpx2.AsyncByteStream):
@@ -38,7 +45,7 @@ class _Bounded(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
-                raise too_large()
+                raise _refused(too_large())
             yield chunk
 
     async def aclose(self) -> None:

@@ -1,5 +1,6 @@
 """Gives a task to an agent, once. Whether it may have the task is decided before it gets here."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -38,6 +39,8 @@ class Workers(Pool[Worker]):
             return PythonWorker(agent.python, self._folder, agent.timeout)
         if agent.http is not None:
             return EndpointWorker(agent.http, agent.key_env, agent.timeout, self._http)
+        # The SDK's deprecated tracing is on by default and copies errors, which may quote the user, into spans.
+        os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
         a2a = await import_extra("rootway.adapters.workers.a2a", "a2a")
         worker: Worker = a2a.A2AWorker(agent.a2a, agent.key_env, agent.timeout)
         return worker
