@@ -38,6 +38,7 @@ class Http:
     async def aclose(self) -> None:
         """Close the running loop's connections."""
         if held := self._sessions.get(asyncio.get_running_loop()):
+            await asyncio.sleep(0)  # A keeper that is cancelled before it has started would close nothing.
             held[1].cancel()
             await asyncio.wait([held[1]])
 

@@ -110,5 +110,5 @@ def _listed(attempts: list[Attempt]) -> str:
 
 
 def describe(failure: Failure) -> str:
-    notes = ", ".join(filter(None, (failure.status and f"HTTP {failure.status}", failure.detail)))
+    notes = ", ".join(filter(None, (f"HTTP {failure.status}" if failure.status else "", failure.detail)))
     return f"failed with {failure.kind.replace('_', ' ')}" + (f" ({notes})" if notes else "")

@@ -73,7 +73,7 @@ class Catalog:
             for name, host in providers.items()
             for model, traits in host.models.items()
         )
-        self.has_ceiling = any(holder.ceiling for holder in (self.policy, *providers.values()))
+        self.has_ceiling = bool(self.policy.ceiling) or any(host.ceiling for host in providers.values())
 
 
 def select(catalog: Catalog, need: Need, request: ChatRequest, health: Health, spent: Spent, now: float) -> Plan:

@@ -1,0 +1,95 @@
+"""Carries out a `ModelCall`, in whichever wire format its provider speaks."""
+
+import asyncio
+import os
+import time
+
+import msgspec
+from msgspec.structs import replace
+
+from rootway.adapters.http import Http
+from rootway.adapters.models.draft import Draft, conclude
+from rootway.adapters.models.requests import fitted
+from rootway.adapters.models.wires import WIRES, address
+from rootway.contracts.chat import ChatRequest, Emit, Reply, Usage
+from rootway.contracts.errors import InputError
+from rootway.contracts.failures import Failure
+from rootway.contracts.providers import Attempt, CallResult, ModelCall, Provider
+from rootway.providers.cost import measure, price, text_tokens
+
+
+class Models:
+    def __init__(self, http: Http) -> None:
+        self._http = http
+
+    async def call(self, call: ModelCall, emit: Emit | None = None) -> CallResult:
+        """Send once. A provider's fault is returned, never raised; cancelling this drops the upstream connection.
+
+        When `call.stream` is set and there is a reply, all of its text has gone to `emit`.
+        """
+        started = time.monotonic()
+        outcome, usage = await self._attempt(call, emit if call.stream else None)
+        reply, failure = (outcome, None) if isinstance(outcome, Reply) else (None, outcome)
+        entry = call.entry
+        cost = price(entry.traits.cost, usage.input, usage.output)
+        attempt = Attempt(entry.provider, entry.model, time.time(), time.monotonic() - started, usage, cost, failure)
+        return CallResult(attempt, reply)
+
+    async def _attempt(self, call: ModelCall, emit: Emit | None) -> tuple[Reply | Failure, Usage]:
+        from rootway.adapters.models.exchange import Exchange
+
+        entry, host, output = call.entry, call.entry.host, call.request.output
+        if isinstance(headers := _headers(host), Failure):
+            return headers, Usage()
+        if isinstance(body := await asyncio.to_thread(_body, call) if output else _body(call), Failure):
+            return body, Usage()
+        draft = Draft()
+        # JSON is held back until it has been validated, so that a bad reply can still fall through.
+        exchange = Exchange(WIRES[host.api], host, draft, None if output else emit)
+        await exchange.run(
+            self._http, address(host.api, host.url, entry.model, call.stream), body, headers, call.stream
+        )
+        usage = _usage(draft, call.request)
+        outcome = conclude(draft, entry, usage)
+        if output and isinstance(outcome, Reply) and not outcome.tool_calls:
+            from rootway.adapters.models.structured import validated
+
+            outcome = await asyncio.to_thread(validated, outcome, output)
+        if isinstance(outcome, Failure):
+            return replace(outcome, streamed=exchange.streamed), usage
+        if emit is not None and (text := outcome.text if output else exchange.unsent()):
+            await emit(text)
+        return outcome, usage
+
+
+def _headers(host: Provider) -> dict[str, str] | Failure:
+    key = None
+    if host.key_env:
+        key = os.environ.get(host.key_env, "").strip()
+        if not (key and key.isascii() and key.isprintable()):
+            return Failure("unauthorized", f"the variable {host.key_env} is not set to a key")
+    return {"Content-Type": "application/json", **WIRES[host.api].headers(key)}
+
+
+def _body(call: ModelCall) -> bytes | Failure:
+    entry, output = call.entry, call.request.output
+    try:
+        if output and output.schema is not None:
+            from rootway.adapters.models.structured import check_schema
+
+            check_schema(output.schema)
+        return msgspec.json.encode(WIRES[entry.host.api].body(entry, fitted(call.request, entry), call.stream))
+    except InputError as error:
+        return Failure("invalid_request", str(error))
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        return Failure("invalid_request", "the request cannot be written as JSON in UTF-8")
+
+
+def _usage(draft: Draft, request: ChatRequest) -> Usage:
+    """The provider's count, or an estimate when it wrote something and gave no final count: that is billed too."""
+    counted = draft.usage or Usage()
+    if not draft.tokens or (draft.usage and draft.ending):
+        return counted
+    written = "".join(draft.text) + "".join(piece for call in draft.calls for piece in call.arguments)
+    output = max(counted.output, draft.tokens, text_tokens(written))
+    return Usage(counted.input or measure(request)[0], output, estimated=True)
