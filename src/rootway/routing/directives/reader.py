@@ -1,22 +1,146 @@
-"""Reads one turn."""
+"""Reads one turn: its command, then the operator's own words, then what is left as the request."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
+from rootway.routing.directives import replies
+from rootway.routing.directives.clauses import Finding, fit_name, fit_nameless, skip_lead
+from rootway.routing.directives.commands import read_command
 from rootway.routing.directives.names import Names
+from rootway.routing.directives.naming import Naming, find_namings
+from rootway.routing.directives.notation import END
+from rootway.routing.directives.own_words import own_words
+from rootway.routing.directives.prefilter import Prefilter
+from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
+from rootway.routing.directives.tokens import Token, tokenize
+from rootway.routing.directives.verdict import in_force, verdict
 
 VERSION = "1"
+"""Changes whenever some turn would be read differently."""
+
+_SHORT = 2_000
+_MOST_NAMINGS = 16
+_UNKNOWN_ADDRESS = re.compile(r"\s{0,3}@([^\W\d][\w-]{0,100})(?=$|[,:;!?]|\.?\s)(?!\s+(?:def|class|async) )")
+_LOOSE_ENDS = " \t\r\n,;:.!?-–—)]：，。"
+_LONGEST_PLEASANTRY = 80
 
 
 class DirectiveReader:
+    """Holds nothing but the roster's names, so one reader serves any number of threads."""
+
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._names = Names(names)
+        self._prefilter = Prefilter(names)
 
     def read(self, text: str) -> tuple[Directives, str]:
-        return NO_DIRECTIVES, text
+        """The directives, and the request: the text without them, or `text` itself if there are none."""
+        if "/" in text[:24] and (command := read_command(text, self._names)):
+            return self._after_command(command[0], text[command[1] :].lstrip(_LOOSE_ENDS.replace("-", "")))
+        if len(text) <= _SHORT and not self._prefilter.passes(text):
+            return NO_DIRECTIVES, text
+        return self._read_words(text)
 
     def resolve(self, name: str) -> str | None:
+        """The mission that a name or alias means, allowing one unambiguous slip."""
         return self._names.resolve(name)
 
     def suggest(self, name: str) -> tuple[str, ...]:
+        """Up to three missions that an unknown name resembles."""
         return self._names.suggest(name)
+
+    def _after_command(self, command: Directives, rest: str) -> tuple[Directives, str]:
+        said, request = self._read_words(rest)
+        return replace(
+            said,
+            command=command.command,
+            code=command.code,
+            standing=command.standing or said.standing,
+            release=command.release or (said.release and not command.standing),
+            correction=command.correction or said.correction,
+            corrected_to=command.corrected_to or said.corrected_to,
+            unclear=said.unclear if command.unclear is None else command.unclear,
+            has_request=_is_request(request),
+            answer=None,
+            choice=None,
+        ), request
+
+    def _read_words(self, text: str) -> tuple[Directives, str]:
+        findings: list[Finding] = []
+        cuts: list[tuple[int, int]] = []
+        extras = NO_DIRECTIVES
+        for offset, own in own_words(text):
+            if len(text) > _SHORT and not self._prefilter.passes(own):
+                continue
+            tokens = tokenize(own)
+            words = [*(token.word for token in tokens), *END]
+            namings = find_namings(tokens, words, self._names)
+            found = in_force([*_named(words, namings), *fit_nameless(words)])
+            findings += found
+            cuts += [(offset + tokens[f.start].start, offset + tokens[f.end - 1].end) for f in found if f.end > f.start]
+            if offset == 0:
+                extras = self._whole_turn(text, own, tokens, words, namings)
+        request = _without(text, cuts) if cuts else text
+        if not findings:
+            return extras, text
+        has_request = not cuts or _is_request(request)
+        if not has_request and all(finding.kind == "mention" for finding in findings):
+            request, has_request = text, True
+        directives = verdict(findings, has_request=has_request)
+        unclear = directives.unclear if extras.unclear is None else extras.unclear
+        return replace(directives, unclear=unclear, answer=extras.answer, choice=extras.choice), request
+
+    def _whole_turn(
+        self, text: str, own: str, tokens: Sequence[Token], words: Sequence[str], namings: Sequence[Naming]
+    ) -> Directives:
+        """An unknown addressee, or a turn that is nothing but a reply."""
+        address = _UNKNOWN_ADDRESS.match(own)
+        if address and not (namings and namings[0].sigil and namings[0].start <= 1):
+            after = next(at for at, token in enumerate(tokens, 1) if token.end >= address.end())
+            if not is_spoken_of(words, after):
+                return Directives(unclear=self.suggest(address[1]))
+        if len(tokens) > replies.LONGEST_REPLY or own != text:
+            return NO_DIRECTIVES
+        picked = (n.missions[0] for n in namings if len(n.missions) == 1 and replies.picks(words, n.start, n.end))
+        answer, choice = replies.answer(words, text), next(picked, None) or replies.position(words)
+        return Directives(answer=answer, choice=choice) if answer or choice else NO_DIRECTIVES
+
+
+def _named(words: Sequence[str], namings: list[Naming]) -> Iterator[Finding]:
+    if len(namings) > _MOST_NAMINGS:
+        namings = namings[: _MOST_NAMINGS // 2] + namings[-_MOST_NAMINGS // 2 :]
+    settled = 0
+    for naming in namings:
+        if naming.start < settled:
+            continue
+        finding = fit_name(words, naming)
+        if naming.marked and (finding is None or (finding.kind == "bare" and not finding.rejecting)):
+            finding = fit_sigil(words, naming)
+        if finding is not None:
+            settled = naming.end
+            yield finding
+
+
+def _without(text: str, cuts: list[tuple[int, int]]) -> str:
+    kept: list[str] = []
+    at = 0
+    for start, end in sorted(cuts):
+        kept.append(text[at:start])
+        at = max(at, end)
+    kept.append(text[at:])
+    pieces = (kept[0].rstrip(" \t\r\n,;-–—(["), *(_trimmed(piece) for piece in kept[1:]))
+    return " ".join(filter(None, pieces))
+
+
+def _trimmed(piece: str) -> str:
+    skipped = len(head := piece[:_LONGEST_PLEASANTRY]) - len(head.lstrip(_LOOSE_ENDS))
+    return piece[skipped:]
+
+
+def _is_request(text: str) -> bool:
+    if len(text) > _LONGEST_PLEASANTRY:
+        return not text.isspace()
+    words = [*(token.word for token in tokenize(text)), *END]
+    return words[skip_lead(words, 0)] != END[0]

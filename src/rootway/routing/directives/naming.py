@@ -1,0 +1,110 @@
+"""Finds where a turn names a mission."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rootway.routing.directives.names import Names
+from rootway.routing.directives.tokens import Token
+from rootway.routing.directives.vocabulary import EVERYDAY, MISSION_NOUNS, SPOKEN, TEAM_NOUNS, WORK_VERBS
+
+_JOINERS = frozenset(("and", "or", "nor", ","))
+_OWNERS = frozenset(("the", "my", "our", "your"))
+# A mistyped name is looked for only where a frame could put it.
+_BEFORE_A_SLIP = WORK_VERBS | {
+    *"to for with in under via the use ask have let keep leave meant not skip but @ #".split()
+}
+
+
+class Naming(NamedTuple):
+    """One name, or a list of them, with its sigil and any noun such as "mission" or "team"."""
+
+    missions: tuple[str, ...]
+    start: int
+    end: int
+    sigil: str = ""
+    titled: bool = False
+    """Called a mission in so many words."""
+    slipped: bool = False
+    everyday: bool = False
+    spoken: bool = False
+
+    @property
+    def marked(self) -> bool:
+        return self.titled or bool(self.sigil)
+
+
+def find_namings(tokens: Sequence[Token], words: Sequence[str], names: Names) -> list[Naming]:
+    """Every name in order. A list of names comes whole, just before its members."""
+    singles = [_dressed(naming, tokens, words) for naming in _bare(tokens, words, names)]
+    found: list[Naming] = []
+    listed = 0
+    for index, naming in enumerate(singles):
+        if index >= listed:
+            listed = index + 1
+            while listed < len(singles) and _joins(words[singles[listed - 1].end : singles[listed].start]):
+                listed += 1
+            while listed > index + 1 and words[singles[listed - 2].end : singles[listed - 1].start] == [","]:
+                listed -= 1
+            if listed > index + 1:
+                missions = dict.fromkeys(mission for member in singles[index:listed] for mission in member.missions)
+                found.append(naming._replace(missions=tuple(missions), end=singles[listed - 1].end))
+        found.append(naming)
+    return found
+
+
+def _joins(between: Sequence[str]) -> bool:
+    return 0 < len(between) <= 2 and _JOINERS.issuperset(between)
+
+
+def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterator[Naming]:
+    at = 0
+    while at < len(tokens):
+        naming = _exact(tokens, at, names) if tokens[at].key in names.prefixes else None
+        if naming is None and (at == 0 or words[at - 1] in _BEFORE_A_SLIP):
+            naming = _slipped(tokens, at, names)
+        if naming is not None:
+            yield naming._replace(everyday=_is_everyday(words[at : naming.end]), spoken=words[at] in SPOKEN)
+        at = naming.end if naming else at + 1
+
+
+def _is_everyday(name: Sequence[str]) -> bool:
+    """A common word, or a phrase that is itself a request, such as "pay bill"."""
+    return EVERYDAY.issuperset(name) or (
+        len(name) > 1 and (name[0] in WORK_VERBS or name[-1] == "mode" or "my" in name)
+    )
+
+
+def _exact(tokens: Sequence[Token], at: int, names: Names) -> Naming | None:
+    key, found = "", None
+    for end in range(at, len(tokens)):
+        key += tokens[end].key
+        if key not in names.prefixes:
+            break
+        if key in names.missions:
+            found = Naming((names.missions[key],), at, end + 1)
+    return found
+
+
+def _slipped(tokens: Sequence[Token], at: int, names: Names) -> Naming | None:
+    if tokens[at].word in WORK_VERBS or tokens[at].word in EVERYDAY or tokens[at].word in SPOKEN:
+        return None
+    key = ""
+    for end, token in enumerate(tokens[at : at + 3], at + 1):
+        if not token.key.isalnum():
+            break
+        key += token.key
+        if meant := names.slipped(key):
+            return Naming((names.missions[meant],), at, end, slipped=True)
+    return None
+
+
+def _dressed(naming: Naming, tokens: Sequence[Token], words: Sequence[str]) -> Naming:
+    start, end = naming.start, naming.end
+    before = words[start - 1] if start else ""
+    sigil = before if before in ("@", "#") and tokens[start - 1].end == tokens[start].start else ""
+    titled = words[end] in MISSION_NOUNS or before == "mission"
+    start -= bool(sigil) or before == "mission"
+    if words[end] in MISSION_NOUNS or words[end] in TEAM_NOUNS:
+        end += 1
+        start -= start > 0 and words[start - 1] in _OWNERS
+    return naming._replace(start=start, end=end, sigil=sigil, titled=titled)

@@ -1,0 +1,71 @@
+"""Weighs a turn's findings against each other."""
+
+from collections.abc import Iterable, Sequence
+
+from rootway.contracts.directives import Directives
+from rootway.routing.directives.clauses import Finding
+
+_TARGETING = ("assign", "stand", "correct", "bare")
+
+
+def in_force(findings: Sequence[Finding]) -> list[Finding]:
+    """Drops each name that stands alone, unless it answers a rejection: "not calendar. billing"."""
+    rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
+    edges = [(finding.start, finding.end) for finding in findings if finding.kind == "exclude"]
+    return [
+        finding
+        for finding in findings
+        if finding.kind != "bare"
+        or rejected
+        or finding.rejecting
+        or finding.lasting
+        or (finding.rethinking and finding.points == "back")
+        or any(abs(finding.start - end) <= 1 or abs(start - finding.end) <= 1 for start, end in edges)
+    ]
+
+
+def verdict(findings: Sequence[Finding], *, has_request: bool) -> Directives:
+    excluding = [finding for finding in findings if finding.kind in ("exclude", "disown")]
+    excluded = _missions(excluding)
+    targets = [f for f in findings if f.kind in _TARGETING and not set(f.missions) <= set(excluded)]
+    changed_mind = len(targets) > 1 and targets[-1].rethinking
+    if changed_mind:
+        targets = targets[-1:]
+    rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
+    standing = _missions(f for f in targets if _stands(f))
+    passing = [f for f in targets if not _stands(f)]
+    corrects = not changed_mind and any(rejected or _corrects(f, has_request=has_request) for f in passing)
+    named = _missions(passing)
+    mission = named[0] if len(named) == 1 else None
+    return Directives(
+        assignment=None if corrects else mission,
+        standing=standing[0] if len(standing) == 1 else None,
+        release=any(finding.kind == "release" for finding in findings) and not standing,
+        references=_missions(f for f in findings if f.kind == "refer"),
+        exclusions=_missions(f for f in excluding if not f.lasting),
+        thread_exclusions=_missions(f for f in excluding if f.lasting),
+        correction=rejected or corrects,
+        corrected_to=mission if corrects else None,
+        mentions=_missions(f for f in findings if f.kind == "mention"),
+        unclear=named if len(named) > 1 else standing if len(standing) > 1 else None,
+        has_request=has_request,
+    )
+
+
+def _stands(finding: Finding) -> bool:
+    return finding.kind == "stand" or (finding.lasting and finding.kind != "correct")
+
+
+def _corrects(finding: Finding, *, has_request: bool) -> bool:
+    """Whether a name is given for the last turn rather than for this one."""
+    if finding.kind == "correct":
+        return True
+    if finding.kind == "bare":
+        return finding.rejecting or not has_request
+    if finding.points == "back" and finding.rethinking:
+        return finding.rejecting or not has_request
+    return finding.rethinking and not has_request
+
+
+def _missions(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(mission for finding in findings for mission in finding.missions))

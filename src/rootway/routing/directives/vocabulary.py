@@ -1,0 +1,104 @@
+"""The word lists of the grammar."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+WORK_VERBS = words("""
+    add address adjust advise amend analyse analyze answer apologise apologize approve archive arrange assess audit
+    block book brainstorm build buy calculate call cancel change chase check choose clean clear close come compare
+    confirm convert correct count cover crunch create cut deal debug decide delete deploy design diagnose dig do
+    double-check draft draw dream edit email estimate evaluate examine explain export fetch field figure file fill find
+    finish fix flag follow gather generate get give go grab handle help hunt implement inspect install investigate issue
+    jump kick knock list locate log look make map merge message move note order organise organize outline own patch
+    pay pencil pick plan polish post prep prepare price process produce proof proofread pull punch put queue raise rank
+    read reboot rebuild recommend reconcile record redo refactor refund remind remove renew reply reschedule research
+    reserve reset resolve respond restart restore review revise reword rework rewrite scan schedule search see send
+    set shorten sign sketch sort source spin start suggest summarise summarize tackle take talk tally tell test think
+    throw tidy tighten total trace track translate triage trim troubleshoot try turn update upgrade verify vet walk
+    weigh whip work write
+""")
+
+# What a mission may be called after its name. The first kind leaves no doubt that a mission is meant.
+MISSION_NOUNS = words("mission missions bot")
+TEAM_NOUNS = words("agent assistant team desk department dept folks people guys crew queue lane mode specialist side")
+
+# People use, switch to and stay at these in ordinary life, so as a mission's name each needs a firmer frame.
+EVERYDAY = words("""
+    account accounts air alarm alarms audio auto balance bank banking banks bed bike bus buses camera car card cards
+    cars cash chat checking cheque city class clock credit date debit delivery dinner directions email english events
+    family film flight flights food french friends games gas german gym home homes hotel hotels house insurance kids
+    kitchen light lights list lunch mail map maps media message messages mobile money movie movies music news night
+    office order orders payment payments paypal phone photos pickup podcasts radio restaurant restaurants savings school
+    services settings shop shopping sleep sms spanish sport sports store taxi television text time timer traffic train
+    trains transfer travel tv uber video voice volume wallet weather whisper wifi work
+""")
+
+# Said for their own sake. A name that starts with one counts only beside a sigil or the word "mission".
+SPOKEN = words("""
+    again all anything are back bye cancel change do done everything goodbye hello help here hi how i it later maybe me
+    more next no none not nothing now ok okay other please repeat sorry start stop sure thank thanks that there this
+    today tomorrow what when where who why yes you
+""")
+
+SPELLINGS = {
+    **dict.fromkeys(words("pls plz plse pleas plss pleasee kindly"), "please"),
+    **dict.fromkeys(words("thx ty thnx thanx tks ta cheers"), "thanks"),
+    **dict.fromkeys(words("okay k kk okey okie alright"), "ok"),
+    **dict.fromkeys(words("convo chat thread session discussion"), "conversation"),
+    **dict.fromkeys(words("til till untill"), "until"),
+    **dict.fromkeys(words("u ya"), "you"),
+    **dict.fromkeys(words("msg"), "message"),
+    **dict.fromkeys(words("msgs"), "messages"),
+    **dict.fromkeys(words("shouldve shoulda"), "should have"),
+    **{f"{verb}nt": f"{verb} not" for verb in words("do does did is was are were should would could must need have")},
+    **{f"{subject}s": f"{subject} is" for subject in words("that it what here there how who")},
+    "cant": "can not",
+    "cannot": "can not",
+    "wont": "will not",
+    "im": "i am",
+    "ive": "i have",
+    "id": "i would",
+    "youre": "you are",
+    "lets": "let us",
+    "lemme": "let me",
+    "gimme": "give me",
+    "wanna": "want to",
+    "gonna": "going to",
+    "nvm": "never mind",
+    "nevermind": "never mind",
+    "anymore": "any more",
+    "re-route": "reroute",
+    "re-assign": "reassign",
+    "auto-routing": "auto routing",
+    "autorouting": "auto routing",
+    "auto-route": "auto route",
+    "onwards": "onward",
+    "forwards": "forward",
+    "fwd": "forward",
+    "thru": "through",
+    "w/": "with",
+    "w/o": "without",
+    "cos": "because",
+    "cuz": "because",
+    "ment": "meant",
+    "q": "question",
+    "&": "and",
+}
+
+_OFTEN_MISTYPED = words("""
+    this that send route give pass hand have take keep leave from with meant wrong should handle assign forward switch
+    please belongs everything mission instead conversation until using look stick
+""")
+
+
+def slips(word: str) -> set[str]:
+    """The word with two neighbouring letters swapped or, if it is long, with a letter dropped."""
+    swapped = {word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1)}
+    dropped = {word[:i] + word[i + 1 :] for i in range(1, len(word))} if len(word) > 5 else set()
+    return (swapped | dropped) - {word}
+
+
+SPELLINGS.update((slip, word) for word in _OFTEN_MISTYPED for slip in slips(word) - {"belong"})
+SPELLINGS.update(teh="the", ot="to", fro="for")
