@@ -1,0 +1,60 @@
+"""Resource markers from the work that is really in flight, which is how load spreads without a balancer."""
+
+from math import log2
+from typing import Final
+
+from rootway.environment.facts import Finished, Report
+from rootway.environment.markers import LOAD, Deposit, half_life_of
+from rootway.environment.regions import agent_region
+from rootway.environment.state import Load, State
+
+CROWDED: Final = 3
+"""With this many tasks in flight, an agent of unknown capacity gives way to one that has fewer."""
+
+_IDLE: Final = Load()
+_REPORT_SECONDS: Final = 60.0
+_LEARNED_SECONDS: Final = 300.0
+_PER_DOUBLING: Final = 0.06
+_HALF_LIFE: Final = half_life_of("resource")
+_AVAILABLE: Final = Deposit(LOAD, "resource.available", _HALF_LIFE)
+
+
+def in_flight(state: State, agent: str, now: float) -> int:
+    """The report of a process that has died lapses."""
+    return sum([count for count, at in state.loads.get(agent, _IDLE).nodes.values() if now - at < _REPORT_SECONDS])
+
+
+def learned_capacity(state: State, agent: str, now: float) -> int | None:
+    load = state.loads.get(agent, _IDLE)
+    return load.learned_capacity if now - load.learned_at < _LEARNED_SECONDS else None
+
+
+def learn_capacity(state: State, fact: Finished) -> None:
+    """An agent that turns work away has shown how much it can hold."""
+    known = learned_capacity(state, fact.agent, fact.at)
+    nodes = state.loads.get(fact.agent, _IDLE).nodes
+    if fact.ending == "busy" and fact.alongside:
+        state.loads.put(fact.agent, Load(nodes, min(known or fact.alongside, fact.alongside), fact.at))
+    elif fact.ending == "success" and known and fact.alongside >= known:
+        state.loads.put(fact.agent, Load(nodes, fact.alongside + 1, fact.at))
+
+
+def report_load(state: State, agent: str, report: Report, now: float, *, freed: bool = False) -> None:
+    load = state.loads.get(agent, _IDLE)
+    nodes = {node: said for node, said in load.nodes.items() if node != report.node and now - said[1] < _REPORT_SECONDS}
+    if report.in_flight:
+        nodes[report.node] = report.in_flight, now
+    state.loads.put(agent, Load(nodes, load.learned_capacity, load.learned_at))
+
+    region, tasks = agent_region(agent), in_flight(state, agent, now)
+    learned = learned_capacity(state, agent, now)
+    capacity = min(report.capacity, learned) if report.capacity and learned else report.capacity or learned
+    state.weaken(region, "resource.depleted", LOAD, 0, now)
+    state.weaken(region, "resource.contested", LOAD, 0, now)
+    if tasks >= (capacity or CROWDED):
+        kind, least, most = ("resource.depleted", 0.7, 1.0) if capacity else ("resource.contested", 0.3, 0.7)
+        level = min(most, least + _PER_DOUBLING * log2(tasks / (capacity or CROWDED)))
+        state.weaken(region, "resource.available", LOAD, 0, now)
+        state.deposit(region, agent, Deposit(LOAD, kind, _HALF_LIFE, level), now)
+    elif freed:
+        state.deposit(region, agent, _AVAILABLE, now)
