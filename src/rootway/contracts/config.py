@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from rootway.contracts.colony import ColonySettings
 from rootway.contracts.missions import Duty, Mission
-from rootway.contracts.providers import Provider
+from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
 from rootway.contracts.workers import Agent, Tool
 
@@ -28,6 +29,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     agents: dict[str, Agent] = {}
     tools: dict[str, Tool] = {}
     providers: dict[str, Provider] = {}
+    provider_policy: ProviderPolicy = ProviderPolicy()
+    colony: ColonySettings = ColonySettings()
     encoder: Encoders = Encoders()
     policy: str | None = None
     approval_minutes: Positive = 60.0

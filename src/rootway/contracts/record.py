@@ -1,0 +1,91 @@
+"""What the ledger keeps of a turn: enough to explain and replay it, and none of its text.
+
+These types are stored by position. Add a field only at the end, with a default.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from rootway.contracts.decision import Decision, Mode, Rung
+from rootway.contracts.directives import Directives
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.terms import Consequence, DataClass
+from rootway.contracts.thread import Snapshot
+from rootway.contracts.turn import Principal
+
+
+class Resumption(Struct, frozen=True, array_like=True, gc=False):
+    """An earlier decision's request, to be governed afresh and never rerouted."""
+
+    decision: str
+    mission: str
+    directed: bool
+    approved: bool
+
+
+class Intake(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """All that is pinned when a turn comes in."""
+
+    id: str
+    at: float
+    principal: Principal
+    thread: str | None
+    directives: Directives
+    snapshot: Snapshot
+    has_encoder: bool = True
+    model_from: Consequence | None = None
+    """The least consequence that is worth a model call, if a model may be asked at all."""
+    modes: tuple[Mode, ...] = ()
+    requested: str | None = None
+    data: DataClass = "any"
+    resumption: Resumption | None = None
+    legacy: Evidence | None = None
+    """The choice of the router that rootway is replacing, where that one has the authority."""
+
+
+class Findings(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The answers that the engine got, other than evidence."""
+
+    epoch: int | None = None
+    """The authority that commit saw; None when it could not be read."""
+    private: float = 0.0
+    second: str | None = None
+    had_effect: bool | None = False
+    kept: bool = True
+
+
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    decision: Decision
+    intake: Intake
+    findings: Findings
+    fingerprint: bytes
+    length: int
+    micros: int
+    waits: tuple[tuple[Rung, int], ...] = ()
+    """The microseconds, of `micros`, that went to each rung after the first."""
+
+
+class Correction(Struct, frozen=True):
+    """A label on a decision. `mission` is `general` when no mission should have had the turn."""
+
+    decision: str
+    mission: str
+    was: str | None
+    by: Principal
+    at: float
+    fingerprint: bytes
+    origin: str
+    """The decision whose turn held the request, which differs when `decision` only carried it on."""
+    scope: str
+    """Whose turns it steers at once: everyone's (empty), one user's, or one thread's."""
+    strength: Literal["strong", "unreviewed"]
+
+
+class Outcome(Struct, frozen=True):
+    """A later fact, attached to a decision by reference. `body` is JSON."""
+
+    decision: str
+    kind: str
+    at: float
+    body: bytes

@@ -1,0 +1,42 @@
+"""The immutable, content-addressed state under which a turn is decided."""
+
+import hashlib
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from rootway.contracts.config import Config
+from rootway.governance.governor import Governor
+from rootway.governance.policy import BASE
+from rootway.routing.confidence import Judge
+from rootway.routing.consequence import costly_missions
+from rootway.routing.policy import Policy
+
+ENGINE_VERSION: Final = "1"
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """Everything that an effective state is built from. The ledger stores it once, under its hash."""
+
+    config: Config
+    policy: Policy
+    cedar: str
+    base_cedar: str = BASE
+    components: dict[str, str]
+    """The version or content address of each producer of evidence."""
+    artifacts: str | None = None
+
+
+class EffectiveState:
+    def __init__(self, manifest: Manifest, id: str | None = None) -> None:
+        """A stored manifest keeps its `id`, though a later release may encode it with more fields."""
+        self.manifest = manifest
+        self.document = msgspec.json.encode(manifest)
+        self.id = id or hashlib.blake2b(self.document, digest_size=8).hexdigest()
+        self.config = manifest.config
+        self.policy = manifest.policy
+        self.governor = Governor(manifest.config, manifest.cedar, manifest.base_cedar)
+        self.eligibility = self.governor.eligibility
+        self.judge = Judge(manifest.policy)
+        self.costly = costly_missions(manifest.config, self.eligibility)

@@ -1,0 +1,155 @@
+"""Answers every question of permission for one config. Confidence is never an input."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Final, get_args
+
+from rootway.contracts.authority import Approval, Authority, Eligibility
+from rootway.contracts.config import Config
+from rootway.contracts.decision import Control, Ruling
+from rootway.contracts.missions import Duty
+from rootway.contracts.terms import GENERAL, Access, DataClass, Effects, Role
+from rootway.contracts.turn import Principal
+from rootway.contracts.workers import Agent
+from rootway.governance.permit import Permit
+from rootway.governance.policy import BASE, Policy, Resource
+from rootway.routing.effects import effects_of
+
+_BY_STRICTNESS: Final = ("open", "approval", "blocked")
+_ANYONE_IN: Final = {role: Principal("", role) for role in get_args(Role)}
+_CACHED_RULINGS: Final = 16_384
+
+Ceiling = tuple[frozenset[str], frozenset[str], frozenset[str]]
+
+
+class Governor:
+    def __init__(self, config: Config, cedar: str = "", base_cedar: str = BASE) -> None:
+        self._config = config
+        self._duties: dict[str, Duty] = dict(config.missions)
+        if config.general is not None:
+            self._duties[GENERAL] = config.general
+        self._policy = Policy(cedar, base_cedar)
+        self._effects = {name: effects_of(duty, config) for name, duty in self._duties.items()}
+        self.eligibility = Eligibility(
+            unranked=frozenset(name for name, mission in config.missions.items() if mission.directed_only),
+            private=frozenset(name for name, mission in config.missions.items() if mission.data == "local_only"),
+            access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
+        )
+        self._cached_act = lru_cache(_CACHED_RULINGS)(self._act)
+        self._cached_ceiling = lru_cache(_CACHED_RULINGS)(self._ceiling)
+
+    def rule(
+        self,
+        principal: Principal,
+        mission: str,
+        authority: Authority,
+        data: DataClass = "any",
+        directed: bool = False,
+        approved: bool = False,
+    ) -> Ruling:
+        """May this mission, or `general`, take the turn?"""
+        return self._cached_act(self._as_seen(principal), mission, authority, data, directed, approved)
+
+    def authorize(
+        self,
+        decision: str,
+        principal: Principal,
+        mission: str,
+        authority: Authority,
+        data: DataClass,
+        directed: bool = False,
+        approved: bool = False,
+    ) -> tuple[Ruling, Permit | None]:
+        """The ruling, and a permit if and only if it allows."""
+        seen = self._as_seen(principal)
+        ruling = self._cached_act(seen, mission, authority, data, directed, approved)
+        if ruling.verdict != "allowed":
+            return ruling, None
+        ceiling = self._cached_ceiling(seen, mission, authority, data)
+        return ruling, Permit(decision, principal, mission, data, approved, *ceiling)
+
+    def rule_call(
+        self, permit: Permit, tool: str, listed_as: str | None, authority: Authority, approved: bool = False
+    ) -> Ruling:
+        """May this one call be made? `listed_as` names one of the tools of an MCP server."""
+        mission = self._mission(permit.mission, authority)
+        if tool not in permit.tools:
+            return Ruling("denied", ("outside-permit",))
+        if mission.attributes["access"] == "blocked":
+            return Ruling("denied", ("access:blocked",))
+        resource = self._tool(tool, listed_as)
+        return self._grantably(permit.principal, "call", resource, approved, mission=mission, data=permit.data)
+
+    def rule_control(self, principal: Principal, control: Control) -> Ruling:
+        return self._policy.ask(principal, "control", Resource("Command", control))
+
+    def rule_approver(self, approver: Principal, approval: Approval, authority: Authority) -> Ruling:
+        if approval.mission not in self._duties:
+            return Ruling("denied", ("unknown-mission",))
+        own = (approver.id, approver.user) == (approval.principal.id, approval.principal.user)
+        return self._policy.ask(approver, "approve", self._mission(approval.mission, authority), own=own)
+
+    def _as_seen(self, principal: Principal) -> Principal:
+        """Principals that the policy cannot tell apart share their cached rulings."""
+        return principal if self._policy.knows_principals else _ANYONE_IN[principal.role]
+
+    def _act(
+        self, principal: Principal, mission: str, authority: Authority, data: DataClass, directed: bool, approved: bool
+    ) -> Ruling:
+        if mission not in self._duties:
+            return Ruling("denied", ("unknown-mission",))
+        if mission in self.eligibility.unranked and not directed:
+            return Ruling("denied", ("directed_only",))
+        resource = self._mission(mission, authority)
+        return self._grantably(principal, "act", resource, approved, directed=directed, data=data)
+
+    def _grantably(
+        self, principal: Principal, action: str, resource: Resource, approved: bool, **context: bool | str | Resource
+    ) -> Ruling:
+        """A denial is grantable when an approval would lift it."""
+        ruling = self._policy.ask(principal, action, resource, approved=approved, **context)
+        if ruling.verdict != "denied" or approved:
+            return ruling
+        if_approved = self._policy.ask(principal, action, resource, approved=True, **context)
+        if if_approved.verdict == "allowed":
+            return Ruling("grantable", ruling.reasons or if_approved.reasons)
+        return if_approved
+
+    def _ceiling(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> Ceiling:
+        config, duty, owner = self._config, self._duties[mission], self._mission(mission, authority)
+
+        def usable(resources: Iterable[Resource]) -> frozenset[str]:
+            asked = ((r.id, self._policy.ask(principal, "use", r, mission=owner, data=data)) for r in resources)
+            return frozenset(name for name, ruling in asked if ruling.verdict == "allowed")
+
+        agents = usable(
+            Resource(
+                "Agent", name, {"local": config.agents[name].local, "standing": authority.agents.get(name, "active")}
+            )
+            for name in duty.agents
+        )
+        providers = usable(Resource("Provider", name, {"local": spec.local}) for name, spec in config.providers.items())
+        tools = {*duty.tools, *(tool for name in agents for tool in _tools_of(config.agents[name], config))}
+        return agents, providers, usable(map(self._tool, tools))
+
+    def _mission(self, name: str, authority: Authority) -> Resource:
+        access = max(self.eligibility.access[name], authority.missions.get(name, "open"), key=_BY_STRICTNESS.index)
+        facts = {"access": access, "effects": self._effects[name], "data": self._duties[name].data}
+        return Resource("Mission", name, facts)
+
+    def _tool(self, name: str, listed_as: str | None = None) -> Resource:
+        tool = self._config.tools[name]
+        effects, access = tool.terms(listed_as)
+        return Resource(
+            "Tool", name, {"local": tool.local, "access": access, "effects": effects, "function": listed_as or ""}
+        )
+
+
+def _access(written: Access | None, effects: Effects) -> Access:
+    return written or ("approval" if effects == "irreversible" else "open")
+
+
+def _tools_of(agent: Agent, config: Config) -> tuple[str, ...]:
+    if agent.tool is None:
+        return agent.tools
+    return (agent.tool if agent.tool in config.tools else agent.tool.partition("__")[0],)

@@ -1,0 +1,91 @@
+"""What past corrections and routes say about a turn. It is rebuilt from the ledger, and creates no authority."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+from msgspec import Struct
+
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.record import Correction
+from rootway.contracts.terms import GENERAL
+
+_CONFUSED_AFTER: Final = 2
+"""Reviewed corrections from one mission to another before its fast wins get a second look."""
+_WEAK_LABELS_NEEDED: Final = 20
+_WEAK_LEAD_NEEDED: Final = 4
+
+
+class Support(Struct, frozen=True):
+    """The labels behind a claim, counted apart so that many weak ones never pass for a strong one."""
+
+    strong: int = 0
+    unreviewed: int = 0
+    weak: int = 0
+
+
+class History:
+    """Immutable once built. `routed` counts the recent turns that each mission took without complaint."""
+
+    def __init__(self, corrections: Iterable[Correction] = (), routed: Mapping[str, int] | None = None) -> None:
+        self.corrections = {correction.origin: correction for correction in corrections}
+        self.routed = routed or {}
+        self._by_turn: dict[bytes, dict[str, Correction]] = {}
+        self._moves: Counter[tuple[str, str, str]] = Counter()
+        for correction in sorted(self.corrections.values(), key=lambda correction: correction.at):
+            self._by_turn.setdefault(correction.fingerprint, {})[correction.scope] = correction
+            if correction.was != correction.mission:
+                self._moves[correction.was or GENERAL, correction.mission, correction.strength] += 1
+        self._confused = {
+            (was, right)
+            for (was, right, strength), n in self._moves.items()
+            if strength == "strong" and n >= _CONFUSED_AFTER
+        }
+
+    def hint(self, fingerprint: bytes, scopes: tuple[str, ...], leaders: tuple[str, ...]) -> Evidence | None:
+        """A reason not to accept the fast result. It opposes, and so can never put a mission forward."""
+        if self._correction_of(fingerprint, scopes):
+            return Evidence("hint", leaders[:1], note="corrected", opposes=True)
+        if any((leaders[0], rival) in self._confused for rival in leaders[1:3]):
+            return Evidence("hint", leaders[:1], note="confusion_pair", opposes=True)
+        return None
+
+    def recall(
+        self, fingerprint: bytes, scopes: tuple[str, ...], candidates: Iterable[str], now: float
+    ) -> Evidence | None:
+        """Where this very turn was said to belong, if that is no mission or one of `candidates`."""
+        correction = self._correction_of(fingerprint, scopes)
+        if correction is None or correction.mission not in (GENERAL, *candidates):
+            return None
+        missions = () if correction.mission == GENERAL else (correction.mission,)
+        return Evidence(
+            "history", missions, unowned=float(not missions), note=correction.decision, age=now - correction.at
+        )
+
+    def break_tie(self, tied: tuple[str, ...]) -> Evidence | None:
+        """Choose within a genuine tie, or abstain. Corrections among the tied count first, and then a lopsided habit."""
+        won = Counter({right: sum(self._moves[was, right, "strong"] for was in tied) for right in tied})
+        (first, most), (_, next_most) = won.most_common(2)
+        if most > next_most:
+            return Evidence("tie_break", (first,), note="strong")
+        (first, most), (_, next_most) = Counter({m: self.routed.get(m, 0) for m in tied}).most_common(2)
+        if most >= max(_WEAK_LABELS_NEEDED, _WEAK_LEAD_NEEDED * next_most):
+            return Evidence("tie_break", (first,), note="weak")
+        return None
+
+    def confusions(self) -> dict[tuple[str, str], Support]:
+        """For each (routed to, belonged to), the corrections that say so."""
+        pairs = dict.fromkeys((was, right) for (was, right, _), _ in self._moves.most_common())
+        return {pair: Support(self._moves[*pair, "strong"], self._moves[*pair, "unreviewed"]) for pair in pairs}
+
+    def affinities(self) -> dict[str, Support]:
+        """For each mission, the labels that say that it owned a turn."""
+        labels = Counter((correction.mission, correction.strength) for correction in self.corrections.values())
+        missions = sorted({*self.routed, *(mission for mission, _ in labels)})
+        return {m: Support(labels[m, "strong"], labels[m, "unreviewed"], self.routed.get(m, 0)) for m in missions}
+
+    def _correction_of(self, fingerprint: bytes, scopes: tuple[str, ...]) -> Correction | None:
+        by_scope = self._by_turn.get(fingerprint)
+        if by_scope is None:
+            return None
+        return max((by_scope[scope] for scope in scopes if scope in by_scope), key=lambda c: c.at, default=None)

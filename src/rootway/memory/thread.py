@@ -1,0 +1,49 @@
+"""How a thread's head follows from its decisions, and how threads and users are told apart."""
+
+from msgspec.structs import replace
+
+from rootway.contracts.decision import Decision
+from rootway.contracts.directives import Directives
+from rootway.contracts.thread import Head, Question
+from rootway.contracts.turn import Principal
+
+SEPARATOR = "\x1f"
+"""No id may hold this character, so keys that are joined by it never collide."""
+
+
+def user_key(principal: Principal) -> str:
+    return f"{principal.id}{SEPARATOR}{principal.user or ''}"
+
+
+def thread_key(principal: Principal, thread: str) -> str:
+    return f"{principal.id}{SEPARATOR}{principal.user or ''}{SEPARATOR}{thread}"
+
+
+def advance(head: Head, decision: Decision, directives: Directives) -> Head:
+    private = decision.data == "local_only"
+    if decision.disposition == "router_failure":
+        return replace(head, latest=decision.id, private=head.private or private)
+    if decision.disposition == "control":
+        if decision.control == "use":
+            return Head(decision.id, head.last_work, decision.mission, decision.at, head.private)
+        return replace(head, latest=decision.id, question=head.question if decision.control == "why" else None)
+    if asked := decision.clarification:
+        question = Question(decision.id, asked, directives.has_request, directives.command == "use")
+        if asked.reason == "ambiguous":
+            return Head(decision.id, decision.id, head.owner, head.owner_at, private, None, question)
+        return replace(head, latest=decision.id, private=head.private or private, question=question)
+    owner = None if decision.disposition == "blocked" else decision.mission
+    corrected_from = head.owner if directives.corrected_to and head.owner != owner else None
+    return Head(decision.id, decision.id, owner, decision.at, private, corrected_from)
+
+
+def after_correction(head: Head, mission: str | None, now: float) -> Head:
+    """The thread moves to `mission`, with no new decision."""
+    return replace(
+        head, owner=mission, owner_at=now, corrected_from=head.owner if head.owner != mission else None, question=None
+    )
+
+
+def asks_something(reply: str) -> bool:
+    """Whether a reply ends by asking the user a question."""
+    return any(mark in reply[-200:] for mark in "?？؟")

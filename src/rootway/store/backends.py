@@ -1,0 +1,119 @@
+"""The little that differs between SQLite and PostgreSQL: how to connect, begin, and read an error."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
+from sqlalchemy.engine import Dialect
+
+from rootway.contracts.errors import ConfigError, StoreError, StoreUnavailableError
+
+
+class BusyError(StoreUnavailableError):
+    """Another writer holds the lock. Nothing was done, so the statement can be sent again."""
+
+
+class Backend(Protocol):
+    name: str
+    """For messages. Never holds a password."""
+    dialect: Dialect
+    embedded: bool
+    """Answers from this process, in microseconds."""
+    failure: type[Exception]
+    begin: str
+    placeholder: str
+
+    def connect(self, durable: bool) -> Any: ...
+
+    def is_usable(self, connection: Any) -> bool: ...
+
+    def translate(self, error: Exception) -> StoreError: ...
+
+
+class SQLite:
+    dialect: Dialect = SQLiteDialect_pysqlite(paramstyle="named")
+    embedded = True
+    failure: type[Exception] = sqlite3.Error
+    begin = "BEGIN IMMEDIATE"
+    placeholder = "?"
+
+    def __init__(self, path: Path | None, *, erases: bool = False) -> None:
+        self.path = path
+        self.name = str(path or ":memory:")
+        self._erases = erases
+
+    def connect(self, durable: bool) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.name, timeout=0, isolation_level=None, check_same_thread=False)
+        try:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute(f"PRAGMA secure_delete = {'ON' if self._erases else 'OFF'}")
+            # Upkeep checkpoints off the path; this larger limit only bounds the log when upkeep falls behind.
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def is_usable(self, connection: sqlite3.Connection) -> bool:
+        return True
+
+    def translate(self, error: Exception) -> StoreError:
+        kind = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if kind in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            return BusyError(f"the store {self.name} is locked by another process")
+        if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return StoreError(f"the store {self.name} is damaged ({error}); restore it from a backup, or move it away")
+        if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            return StoreUnavailableError(f"the store {self.name} is unavailable: {error}")
+        return StoreError(f"the store {self.name} refused a statement: {error}")
+
+
+class PostgreSQL:
+    embedded = False
+    begin = "BEGIN"
+    placeholder = "%s"
+
+    def __init__(self, url: str) -> None:
+        try:
+            import psycopg
+        except ImportError:
+            raise ConfigError("a PostgreSQL state needs rootway's `postgres` extra") from None
+        from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(url)
+        except psycopg.ProgrammingError:
+            raise ConfigError("the state is not a valid URL; write postgresql://USER@HOST:PORT/DATABASE") from None
+        # Without these, a cut network leaves a turn waiting for the kernel's quarter of an hour.
+        timeouts = {"connect_timeout": 3, "tcp_user_timeout": 5000, "keepalives_idle": 3, "keepalives_interval": 1}
+        self._settings: dict[str, Any] = timeouts | given
+        self._psycopg = psycopg
+        self.failure: type[Exception] = psycopg.Error
+        self.dialect: Dialect = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
+        self.name = f"postgresql://{given.get('host', '')}/{given.get('dbname', '')}"
+
+    def connect(self, durable: bool) -> Any:
+        connection = self._psycopg.connect(autocommit=True, **self._settings)
+        connection.execute(
+            f"SET synchronous_commit = {'on' if durable else 'off'};"
+            "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s'"
+        )
+        return connection
+
+    def is_usable(self, connection: Any) -> bool:
+        """An idle connection has something to read only when the server has closed it."""
+        import selectors
+
+        if connection.closed:
+            return False
+        with selectors.DefaultSelector() as selector:
+            selector.register(connection.fileno(), selectors.EVENT_READ)
+            return not selector.select(0)
+
+    def translate(self, error: Exception) -> StoreError:
+        # Later lines of a server's message can quote the row.
+        cause = str(error).partition("\n")[0]
+        if isinstance(error, self._psycopg.OperationalError | self._psycopg.InterfaceError):
+            return StoreUnavailableError(f"the store {self.name} is unavailable: {cause}")
+        return StoreError(f"the store {self.name} refused a statement: {cause}")

@@ -1,0 +1,202 @@
+"""Connections and transactions, the same on every backend. Safe to share between threads."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Any, Protocol, TypeVar
+
+from sqlalchemy import Table
+
+from rootway.contracts.errors import StoreError, StoreUnavailableError
+from rootway.store.backends import Backend, BusyError
+from rootway.store.statements import Row, Statement, Values
+
+T = TypeVar("T")
+
+PATIENCE = 5.0
+"""Seconds that a statement waits for another process's lock."""
+_IDLE_CONNECTIONS = 8
+_VALUES_A_STATEMENT = 8000
+_NOTHING: Values = {}
+
+
+class Runner(Protocol):
+    """A database, or one transaction in it."""
+
+    def run(self, statement: Statement, values: Values = ..., /) -> list[Row]: ...
+
+    def append(self, table: Table, columns: Sequence[str], rows: Sequence[Row], /) -> None: ...
+
+
+class _WouldWaitError(BaseException):
+    """Sends work that was tried on the event loop to a thread. No handler of store errors may swallow it."""
+
+
+class _Caller(threading.local):
+    on_loop = False
+
+
+class Session:
+    """One connection, held by one caller at a time."""
+
+    def __init__(self, backend: Backend, connection: Any, caller: _Caller) -> None:
+        self.connection = connection
+        self._backend = backend
+        self._caller = caller
+        self._cursor = connection.cursor()
+
+    def run(self, statement: Statement, values: Values = _NOTHING, /, patience: float = PATIENCE) -> list[Row]:
+        sql, constants = statement.compiled(self._backend.dialect)
+        return self.execute(sql, {**constants, **values} if constants else values, patience)
+
+    def append(self, table: Table, columns: Sequence[str], rows: Sequence[Row], /) -> None:
+        """Insert the rows whose keys are new, so that a batch in doubt can be sent again.
+
+        One statement carries many rows: `executemany` would contend for the interpreter's lock at each one.
+        """
+        quote = self._backend.dialect.identifier_preparer.quote
+        head = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES "
+        marks = f"({', '.join([self._backend.placeholder] * len(columns))})"
+        start = 0
+        while start < len(rows):
+            # Sizes are powers of two, so the driver's cache of prepared statements stays small.
+            size = 1 << (min(len(rows) - start, _VALUES_A_STATEMENT // len(columns)).bit_length() - 1)
+            sql = f"{head}{', '.join([marks] * size)} ON CONFLICT DO NOTHING"
+            self.execute(sql, list(chain.from_iterable(rows[start : start + size])))
+            start += size
+
+    def execute(self, sql: str, values: Values | Sequence[Any] = (), patience: float = PATIENCE) -> list[Row]:
+        try:
+            cursor = self._cursor
+            cursor.execute(sql, values)
+            rows: list[Row] = cursor.fetchall() if cursor.description else []
+        except self._backend.failure as error:
+            return _retry(lambda: self.execute(sql, values, 0), self._backend.translate(error), patience, self._caller)
+        return rows
+
+
+def _retry(attempt: Callable[[], T], failure: StoreError, patience: float, caller: _Caller) -> T:
+    """Wait out a lock in steps far shorter than SQLite's own, whose first is a whole millisecond."""
+    deadline, pause = time.monotonic() + patience, 50e-6
+    while isinstance(failure, BusyError) and time.monotonic() < deadline:
+        if caller.on_loop:
+            raise _WouldWaitError
+        time.sleep(pause)
+        pause = min(pause * 2, 0.01)
+        try:
+            return attempt()
+        except StoreError as error:
+            failure = error
+    raise failure from None
+
+
+class Database:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self._caller = _Caller()
+        self._idle: tuple[list[Session], list[Session]] = ([], [])
+        self._closed = False
+        self._only: Session | None = None
+        self._turn_taking = threading.RLock()
+        if backend.name == ":memory:":
+            # Each connection to :memory: is a database of its own, so all callers share one.
+            self._only = self._connect(durable=False)
+
+    def run(self, statement: Statement, values: Values = _NOTHING, /, patience: float = PATIENCE) -> list[Row]:
+        """One statement, committed at once. It survives the process's death, but perhaps not a power cut."""
+        session = self._take(False)
+        try:
+            return session.run(statement, values, patience)
+        finally:
+            self._give(session, False)
+
+    def append(self, table: Table, columns: Sequence[str], rows: Sequence[Row], /) -> None:
+        with self.session() as session:
+            session.append(table, columns, rows)
+
+    @contextmanager
+    def session(self, *, durable: bool = False) -> Iterator[Session]:
+        """A connection on which each statement commits by itself."""
+        session = self._take(durable)
+        try:
+            yield session
+        finally:
+            self._give(session, durable)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[Session]:
+        """All or nothing; a durable one is on disk when the block ends.
+
+        SQLite runs one at a time, but PostgreSQL does not: claim a row with a conditional UPDATE or `insert_new`,
+        never with a read followed by a write.
+        """
+        with self.session(durable=durable) as session:
+            session.execute(self.backend.begin)
+            try:
+                yield session
+                session.execute("COMMIT")
+            except BaseException:
+                # A full disk or a lost connection has rolled back already.
+                with suppress(StoreError):
+                    session.execute("ROLLBACK", patience=0)
+                raise
+
+    async def soon(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Do brief store work without stalling the event loop: inline if nothing has to wait, else on a thread.
+
+        `work` may be started twice, so it must do nothing before its last write that cannot be done again.
+        """
+        if self.backend.embedded:
+            self._caller.on_loop = True
+            try:
+                return work(*arguments)
+            except _WouldWaitError:
+                pass
+            finally:
+                self._caller.on_loop = False
+        return await asyncio.to_thread(work, *arguments)
+
+    def close(self) -> None:
+        self._closed = True
+        for idle in self._idle:
+            while idle:
+                idle.pop().connection.close()
+        if self._only is not None:
+            with self._turn_taking:
+                self._only.connection.close()
+
+    def _take(self, durable: bool) -> Session:
+        if self._only is not None and not self._closed:
+            if not self._turn_taking.acquire(blocking=not self._caller.on_loop):
+                raise _WouldWaitError
+            return self._only
+        if durable and self._caller.on_loop:
+            raise _WouldWaitError
+        idle = self._idle[durable]
+        while True:
+            try:
+                session = idle.pop()
+            except IndexError:
+                return self._connect(durable)
+            if self.backend.embedded or self.backend.is_usable(session.connection):
+                return session
+            session.connection.close()
+
+    def _give(self, session: Session, durable: bool) -> None:
+        if session is self._only:
+            self._turn_taking.release()
+        elif self._closed or len(self._idle[durable]) >= _IDLE_CONNECTIONS:
+            session.connection.close()
+        else:
+            self._idle[durable].append(session)
+
+    def _connect(self, durable: bool, patience: float = PATIENCE) -> Session:
+        if self._closed:
+            raise StoreUnavailableError("the router is closed")
+        try:
+            return Session(self.backend, self.backend.connect(durable), self._caller)
+        except self.backend.failure as error:
+            return _retry(lambda: self._connect(durable, 0), self.backend.translate(error), patience, self._caller)
