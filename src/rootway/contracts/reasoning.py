@@ -1,7 +1,5 @@
 """Which models may think about a route, and what the engine asks of a scorer and an encoder."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
 
@@ -13,7 +11,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Floats: TypeAlias = "NDArray[np.float32]"
+    Floats: TypeAlias = NDArray[np.float32]
+else:
+    Floats = object  # Importing numpy here would slow every command's start.
 
 
 class Encoders(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

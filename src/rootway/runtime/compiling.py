@@ -1,16 +1,24 @@
-"""Builds the scorers of a roster."""
+"""Builds the scorers of a roster, or loads them from the cache."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError
 from pathlib import Path
+from types import MappingProxyType
 
+import numpy as np
+
+from rootway.adapters.array_cache import ArrayCache
 from rootway.adapters.encoder import OnnxEncoder
 from rootway.adapters.word_vectors import WordLlamaVectors
 from rootway.contracts.config import Config
 from rootway.contracts.errors import EncoderUnavailableError
-from rootway.contracts.reasoning import Encoder, Scorer
-from rootway.routing.classifier.first import Classifier
+from rootway.contracts.reasoning import Encoder, Floats, Scorer
+from rootway.routing.classifier.examples import Learned, gather
+from rootway.routing.classifier.fitting import VERSION, fit_tables, from_arrays, to_arrays
+from rootway.routing.classifier.reading import Classifier
+from rootway.routing.classifier.words import SpelledVectors, WordVectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,21 +26,66 @@ class Scorers:
     classifier: Scorer
     encoder: Encoder | None
     problem: str | None
+    """Why there is no encoder."""
     id: str
+    """Content address of everything that affects a score."""
 
 
-def compile_scorers(config: Config, folder: Path, learned: Mapping[str | None, Sequence[tuple[str, float]]] = {}) -> Scorers:
-    encoder, problem = None, None
+def compile_scorers(
+    config: Config, folder: Path, learned: Learned = MappingProxyType({}), *, encoder: Encoder | None = None
+) -> Scorers:
+    """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
+    encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
+    vectors = _load_word_vectors()
+    names, examples, declared = list(config.missions), gather(config, learned), gather(config, {})
+    address = _digest(ascii((VERSION, names, examples, vectors.id, encoder and encoder.id))).hex()
+    cache = ArrayCache()
+    if arrays := cache.get(f"tables-{address}"):
+        tables = from_arrays(arrays)
+    else:
+        texts = [example.text for example in examples]
+        encodings = _encode(texts, encoder, cache, {example.text for example in declared}) if encoder else None
+        tables = fit_tables(examples, len(names), vectors, encodings)
+        # Learned examples are users' words, which `rootway forget` could not reach in a cache.
+        if examples == declared:
+            cache.put(f"tables-{address}", to_arrays(tables))
+    return Scorers(Classifier(names, tables, vectors), encoder, problem, address)
+
+
+def _load_encoder(config: Config, folder: Path) -> tuple[Encoder | None, str | None]:
+    if config.encoder.model is None:
+        return None, "The encoder is turned off: encoder.model is null."
     try:
-        encoder = OnnxEncoder(config.encoder.model, config.encoder, folder) if config.encoder.model else None
+        return OnnxEncoder(config.encoder.model, config.encoder, folder), None
     except EncoderUnavailableError as error:
-        problem = str(error)
-    pairs = [
-        (text, i)
-        for i, (name, mission) in enumerate(config.missions.items())
-        for text in (*mission.examples, name.replace("_", " "), mission.description)
-        if text
-    ] + [(text, -1) for text in config.out_of_scope]
-    encoded = encoder.encode([text for text, _ in pairs]) if encoder else None
-    classifier = Classifier(list(config.missions), pairs, WordLlamaVectors().vector, encoded)
-    return Scorers(classifier, encoder, problem, hashlib.sha256(ascii(pairs).encode()).hexdigest())
+        return None, str(error)
+
+
+def _load_word_vectors() -> WordVectors:
+    try:
+        return WordLlamaVectors()
+    except (PackageNotFoundError, OSError):
+        return SpelledVectors()
+
+
+def _encode(texts: Sequence[str], encoder: Encoder, cache: ArrayCache, keepable: Collection[str]) -> Floats:
+    """Encodes only the texts that no earlier compilation has."""
+    prefix = f"encodings-{_digest(encoder.id).hex()}-"
+    missing = {_digest(text): text for text in texts}
+    known: dict[str, Floats] = {}
+    for name in cache.names(prefix):
+        listing = cache.get(name, ["keys"])
+        keys = [key.tobytes() for key in listing["keys"]] if listing else []
+        if not missing.keys().isdisjoint(keys) and (pack := cache.get(name)):
+            known |= {missing.pop(key): row for key, row in zip(keys, pack["vectors"], strict=True) if key in missing}
+    if missing:
+        known.update(zip(missing.values(), encoder.encode(list(missing.values())), strict=True))
+    if keys := [key for key, text in missing.items() if text in keepable]:
+        listed = np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1)
+        rows = np.array([known[missing[key]] for key in keys])
+        cache.put(prefix + _digest(repr(keys)).hex(), {"keys": listed, "vectors": rows})
+    return np.array([known[text] for text in texts], np.float32)
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16]

@@ -1,0 +1,77 @@
+"""Gathers what the fit learns from, and merges near examples when there are more than it has room for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Final, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rootway.contracts.config import Config
+from rootway.contracts.reasoning import Floats
+from rootway.routing.classifier.background import OTHER_SUBJECTS, SMALL_TALK
+from rootway.routing.classifier.lexicon import unit_rows
+
+Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
+
+MAX_ROWS: Final = 2560
+"""Fitting costs the cube of this, and each turn is compared with every row."""
+_MAX_ROWS_OF_ONE: Final = 512
+_MAX_CHARACTERS: Final = 2000
+_NAME_BREAK: Final = re.compile(r"[_.\-]+|(?<=[a-z])(?=[A-Z])")
+_LIST_BREAK: Final = re.compile(r"[,;.:、，。]\s*|\s(?:and|or)\s")
+
+
+class Example(NamedTuple):
+    """Missions are labelled from 0, in the roster's order. The labels after them are the offsets below."""
+
+    text: str
+    label: int
+    weight: float = 1.0
+
+
+OUT_OF_SCOPE: Final = 0
+TALK: Final = 1
+ELSEWHERE: Final = 2
+
+
+def gather(config: Config, learned: Learned) -> list[Example]:
+    """Every example, in the order of the labels."""
+    examples = []
+    for label, (name, mission) in enumerate(config.missions.items()):
+        names = [_NAME_BREAK.sub(" ", called) for called in (name, *mission.aliases)]
+        topics = _LIST_BREAK.split(mission.description) if len(mission.examples) < 5 else []
+        texts = dict.fromkeys([*mission.examples, *names, mission.description, *topics])
+        examples += [Example(text, label) for text in texts if text.strip()]
+        examples += [Example(text, label, weight) for text, weight in learned.get(name, ())]
+    none = len(config.missions)
+    examples += [Example(text, none + OUT_OF_SCOPE) for text in config.out_of_scope]
+    examples += [Example(text, none + OUT_OF_SCOPE, weight) for text, weight in learned.get(None, ())]
+    examples += [Example(text, none + TALK) for text in SMALL_TALK]
+    examples += [Example(text, none + ELSEWHERE) for text in OTHER_SUBJECTS]
+    return [Example(text[:_MAX_CHARACTERS], label, weight) for text, label, weight in examples if weight > 0]
+
+
+def merge(labels: NDArray[np.int64], vectors: Floats) -> list[NDArray[np.int64]]:
+    """The examples that make up each row of the fit: one to a row, unless their label has more than its share."""
+    sizes = np.bincount(labels)
+    share = next((n for n in range(_MAX_ROWS_OF_ONE, 1, -1) if np.minimum(sizes, n).sum() <= MAX_ROWS), 1)
+    rows: list[NDArray[np.int64]] = []
+    for members in np.split(np.arange(len(labels)), sizes.cumsum()[:-1]):
+        if len(members) <= share:
+            rows += list(members[:, None])
+        else:
+            clusters = _cluster(vectors[members], share)
+            rows += [members[clusters == cluster] for cluster in np.unique(clusters)]
+    return rows
+
+
+def _cluster(vectors: Floats, count: int) -> NDArray[np.int64]:
+    """A few rounds of k-means on the sphere, from evenly spaced starts."""
+    centres = vectors[np.linspace(0, len(vectors) - 1, count).astype(int)]
+    for _ in range(3):
+        totals = np.zeros_like(centres)
+        np.add.at(totals, (vectors @ centres.T).argmax(1), vectors)
+        centres = unit_rows(totals)
+    nearest: NDArray[np.int64] = (vectors @ centres.T).argmax(1)
+    return nearest

@@ -1,0 +1,112 @@
+"""Reads a whole turn: picks out its request, and answers the router's questions about it."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.reasoning import Floats, Reading
+from rootway.routing.classifier.fitting import Tables
+from rootway.routing.classifier.passages import SHORT, Passage, clauses_of, passages_of
+from rootway.routing.classifier.scoring import Scores, Scoring
+from rootway.routing.classifier.words import WordVectors
+
+_MAX_FOCUS: Final = 400
+_CLEAR_REQUEST: Final = 0.7
+_LIKELY_REQUEST: Final = 0.4
+_SPOKEN: Final = 0.5
+"""The least weight of a passage that the user seems to have said, and not pasted."""
+
+
+class Classifier:
+    def __init__(self, names: Sequence[str], tables: Tables, vectors: WordVectors) -> None:
+        self.names = tuple(names)
+        self.labels = {name: label for label, name in enumerate(names)}
+        self.scoring = Scoring(tables, len(names), vectors)
+
+    def read(self, text: str) -> "TurnReading":
+        if len(text) <= SHORT:
+            return TurnReading(self, text, self.scoring.by_words(text))
+        passages, whole = passages_of(text)
+        scored = [(passage, self.scoring.by_words(passage.text)) for passage in passages]
+        focus = _focus(scored)
+        return TurnReading(self, focus, self.scoring.by_words(focus), scored, whole)
+
+    def refine(self, reading: Reading, vector: Floats, shortlist: tuple[str, ...]) -> Evidence:
+        scores = reading.scores if isinstance(reading, TurnReading) else self.scoring.by_words(reading.focus)
+        wanted = [self.labels[name] for name in shortlist]
+        # A mission off the shortlist keeps its share, so that the runner-up does not inherit its work.
+        labels, chances, unowned = self.scoring.with_vector(scores, vector).chances(wanted)
+        kept = [(label, chance) for label, chance in zip(labels, chances, strict=True) if label in wanted]
+        return Evidence("semantic", tuple(self.names[label] for label, _ in kept), tuple(c for _, c in kept), unowned)
+
+
+class TurnReading:
+    __slots__ = ("_classifier", "_clauses", "_passages", "_whole", "focus", "scores")
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        focus: str,
+        scores: Scores,
+        passages: Sequence[tuple[Passage, Scores]] = (),
+        whole: bool = True,
+    ) -> None:
+        self._classifier, self.focus, self.scores = classifier, focus, scores
+        self._passages, self._whole = passages, whole
+        self._clauses: list[Scores] | None = None
+
+    def evidence(self, also: tuple[str, ...] = ()) -> Evidence:
+        names, known = self._classifier.names, self._classifier.labels
+        labels, chances, unowned = self.scores.chances([known[name] for name in also] if also else ())
+        return Evidence("lexical", tuple([names[label] for label in labels]), tuple(chances), unowned)
+
+    def chance(self, missions: frozenset[str]) -> float:
+        if not missions:
+            return 0.0
+        if not self._whole:
+            return 1.0  # What was not read could be anyone's.
+        wanted = {self._classifier.labels[name] for name in missions}
+        parts = [self.scores, *self._read_clauses(), *(scores for _, scores in self._passages)]
+        return max(_chance_of(wanted, part) for part in parts)
+
+    def second_request(self, owner: str) -> str | None:
+        parts = self._read_clauses()
+        if self._passages:
+            parts = parts + [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
+        if len(parts) < 2:
+            return None
+        label = self._classifier.labels.get(owner)
+        leads = [(_lead(part), part.leaders[0]) for part in parts]
+        if not any(leader == label and chance >= _LIKELY_REQUEST for chance, leader in leads):
+            return None
+        chance, other = max((lead for lead in leads if lead[1] != label), default=(0.0, 0))
+        return self._classifier.names[other] if chance >= _CLEAR_REQUEST else None
+
+    def _read_clauses(self) -> list[Scores]:
+        if self._clauses is None:
+            self._clauses = [self._classifier.scoring.by_words(clause) for clause in clauses_of(self.focus)]
+        return self._clauses
+
+
+def _lead(scores: Scores) -> float:
+    return scores.chances()[1][0]
+
+
+def _chance_of(wanted: set[int], scores: Scores) -> float:
+    labels, chances, _ = scores.chances()
+    return sum([chance for label, chance in zip(labels, chances, strict=True) if label in wanted], 0.0)
+
+
+def _focus(scored: Sequence[tuple[Passage, Scores]]) -> str:
+    """The passage that is most plainly a request, with those like it that say more on the same subject."""
+    if not scored:
+        return ""
+    ranked = sorted(scored, key=lambda part: -part[0].weight * (0.1 + part[1].owned))
+    best, best_scores = ranked[0]
+    kept, room = [best], _MAX_FOCUS - len(best.text)
+    for passage, scores in ranked[1:]:
+        agrees = scores.leaders[0] == best_scores.leaders[0]
+        if agrees and passage.weight >= best.weight / 3 and len(passage.text) < room and scores.owned > 0.5:
+            kept.append(passage)
+            room -= len(passage.text) + 1
+    return " ".join(passage.text for passage in sorted(kept, key=lambda passage: passage.place))
