@@ -9,11 +9,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, Final
 
 import msgspec
 import regex
 from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from msgspec.structs import replace
 from referencing import Registry
@@ -28,6 +30,7 @@ MAX_SCHEMA_BYTES: Final = 256 << 10
 MAX_SCHEMA_DEPTH: Final = 64
 MAX_REPEATS: Final = 100_000
 VALIDATION_SECONDS: Final = 2.0
+ERRORS_COMPARED: Final = 20
 
 _FENCE: Final = re.compile(r"```(?:json)?(.*)```", re.S)
 _COUNTED_REPEAT: Final = re.compile(r"(\)?)\{(\d{1,20})")
@@ -40,6 +43,14 @@ Keyword = Callable[[Any, Any, Any, Any], Any]
 def check_schema(schema: dict[str, Any]) -> None:
     """Raise `InputError` unless replies can be validated against the schema."""
     _validator(schema)
+
+
+def misfit(schema: dict[str, Any], value: object) -> ValidationError | None:
+    """The most telling way in which the value breaks the schema. Raises `TimeoutError` if checking takes too long."""
+    validator = _validator(schema)
+    _deadline.set(time.monotonic() + VALIDATION_SECONDS)
+    error: ValidationError | None = best_match(islice(validator.iter_errors(value), ERRORS_COMPARED))
+    return error
 
 
 def validated(reply: Reply, output: Output) -> Reply | Failure:
@@ -55,9 +66,8 @@ def validated(reply: Reply, output: Output) -> Reply | Failure:
         value = msgspec.json.decode(text)
     except (ValueError, RecursionError):
         return Failure("invalid_output", "not JSON")
-    _deadline.set(time.monotonic() + VALIDATION_SECONDS)
     try:
-        fits = isinstance(value, dict) if output.schema is None else _validator(output.schema).is_valid(value)
+        fits = isinstance(value, dict) if output.schema is None else misfit(output.schema, value) is None
     except (TimeoutError, RecursionError):
         return Failure("invalid_request", "the schema takes too long to check")
     except (Unresolvable, ArithmeticError, AttributeError, TypeError, ValueError, re.error, regex.error):
