@@ -16,7 +16,7 @@ from msgspec import Meta
 
 @dataclasses.dataclass
 class Line:
-    sku: str
+    sku: Annotated[str, Meta(pattern="^[a-z]+$")]
 
 def use(
     order: Annotated[int, Meta(ge=1, description="The order's number.")],
@@ -73,6 +73,7 @@ async def test_arguments_arrive_typed(tool):
         ({"order": 1, PRIVATE: 1}, "no names but"),
         ({"order": 1, "idempotency_key": "mine"}, "no names but"),
         ({"order": 1, "lines": [{"sku": 4111}]}, "lines.sku"),
+        ({"order": 1, "lines": [{"sku": PRIVATE}]}, "lines.sku must meet pattern"),
         ({"order": 1, "day": PRIVATE}, "format"),
         ([PRIVATE], "JSON object"),
     ],

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 from typing import Any, Final
 
+from rootway.contracts.errors import InputError
 from rootway.contracts.work import Failure, ToolInfo
 from rootway.contracts.workers import Tool
 
@@ -39,20 +40,17 @@ def _portable(name: str) -> str:
 
 def check_arguments(tool: ToolInfo, arguments: object) -> Failure | None:
     """A failure tells what the schema asks for, never what was given, which may be the user's text."""
-    from jsonschema import Draft202012Validator, validators
-    from jsonschema.exceptions import best_match
-    from referencing import Registry
+    from rootway.adapters.models.structured import misfit  # jsonschema is slow to import.
 
     if not isinstance(arguments, dict):
         return Failure("bad_request", "no", f"the arguments of {tool.name} must be a JSON object")
     try:
-        validator = validators.validator_for(tool.parameters, default=Draft202012Validator)
-        # With an empty registry, a $ref to a URL is an error instead of a download.
-        error = best_match(validator(tool.parameters, registry=Registry()).iter_errors(arguments))
-    except RecursionError:
-        return Failure("bad_request", "no", f"the arguments of {tool.name} are nested too deeply")
+        error = misfit(tool.parameters, arguments)
+    except (RecursionError, TimeoutError):
+        return Failure("bad_request", "no", f"the arguments of {tool.name} take too long to check")
     except Exception as fault:
-        return Failure("misconfigured", "no", f"the schema of {tool.name} cannot be used: {type(fault).__name__}")
+        why = str(fault) if isinstance(fault, InputError) else type(fault).__name__
+        return Failure("misconfigured", "no", f"the schema of {tool.name} cannot be used: {why}")
     if error is None:
         return None
     path = list(error.absolute_schema_path)
