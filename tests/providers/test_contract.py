@@ -166,6 +166,17 @@ async def test_the_readers_own_error_is_not_blamed_on_the_provider(call, error):
         await call("stall", HELLO, True, vanished)
 
 
+async def test_hanging_up_part_way_still_costs(fake, models, api):
+    async def hang_up(text):
+        asyncio.current_task().cancel()
+
+    entry = entry_of({**fake.settings(api=api), "models": {"stall": {"cost": {"input": 1, "output": 1}}}})
+    costs = []
+    with pytest.raises(asyncio.CancelledError):
+        await asyncio.create_task(models.call(ModelCall(entry, HELLO, stream=True), hang_up, costs.append))
+    assert [cost > 0 for cost in costs] == [True]
+
+
 async def test_no_key_and_no_text_is_recorded_or_logged(fake, call, monkeypatch, caplog):
     monkeypatch.setenv("TEST_KEY", "sk-very-secret\n")
     caplog.set_level(logging.DEBUG)

@@ -88,6 +88,7 @@ def test_openai():
         ErrorObject.model_validate(DIALECTS["openai"].error(fault)[2]["error"])
     assert "max_completion_tokens" in sent("openai", FULL)
     assert "max_tokens" in sent("openai", FULL, url="http://127.0.0.1:11434/v1")
+    assert "thought_signature" in str(sent("openai", FULL, url=f"{WIRES['gemini'].DEFAULT_URL}/v1beta/openai"))
 
 
 def test_anthropic():

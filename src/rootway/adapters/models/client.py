@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from rootway.adapters.models.wires import WIRES, address
 from rootway.contracts.chat import ChatRequest, Emit, Reply, Usage
 from rootway.contracts.errors import InputError
 from rootway.contracts.failures import Failure
-from rootway.contracts.providers import Attempt, CallResult, ModelCall, Provider
+from rootway.contracts.providers import Attempt, CallResult, Entry, ModelCall, Provider
 from rootway.providers.cost import measure, price, text_tokens
 
 
@@ -22,44 +23,50 @@ class Models:
     def __init__(self, http: Http) -> None:
         self._http = http
 
-    async def call(self, call: ModelCall, emit: Emit | None = None) -> CallResult:
+    async def call(
+        self, call: ModelCall, emit: Emit | None = None, on_abandon: Callable[[float], None] | None = None
+    ) -> CallResult:
         """Send once. A provider's fault is returned, never raised; cancelling this drops the upstream connection.
 
-        When `call.stream` is set and there is a reply, all of its text has gone to `emit`.
+        When `call.stream` is set and there is a reply, all of its text has gone to `emit`. If the caller leaves
+        part way, `on_abandon` is told the cost so far: otherwise hanging up early would evade every ceiling.
         """
-        started = time.monotonic()
-        outcome, usage = await self._attempt(call, emit if call.stream else None)
+        entry, draft, started = call.entry, Draft(), time.monotonic()
+        try:
+            outcome = await self._attempt(call, draft, emit if call.stream else None)
+        except BaseException:
+            if on_abandon and (cost := _cost(entry, _usage(draft, call.request))):
+                on_abandon(cost)
+            raise
         reply, failure = (outcome, None) if isinstance(outcome, Reply) else (None, outcome)
-        entry = call.entry
-        cost = price(entry.traits.cost, usage.input, usage.output)
+        usage = reply.usage if reply else _usage(draft, call.request)
+        cost = _cost(entry, usage)
         attempt = Attempt(entry.provider, entry.model, time.time(), time.monotonic() - started, usage, cost, failure)
         return CallResult(attempt, reply)
 
-    async def _attempt(self, call: ModelCall, emit: Emit | None) -> tuple[Reply | Failure, Usage]:
+    async def _attempt(self, call: ModelCall, draft: Draft, emit: Emit | None) -> Reply | Failure:
         from rootway.adapters.models.exchange import Exchange
 
         entry, host, output = call.entry, call.entry.host, call.request.output
         if isinstance(headers := _headers(host), Failure):
-            return headers, Usage()
+            return headers
         if isinstance(body := await asyncio.to_thread(_body, call) if output else _body(call), Failure):
-            return body, Usage()
-        draft = Draft()
+            return body
         # JSON is held back until it has been validated, so that a bad reply can still fall through.
         exchange = Exchange(WIRES[host.api], host, draft, None if output else emit)
         await exchange.run(
             self._http, address(host.api, host.url, entry.model, call.stream), body, headers, call.stream
         )
-        usage = _usage(draft, call.request)
-        outcome = conclude(draft, entry, usage)
+        outcome = conclude(draft, entry, _usage(draft, call.request))
         if output and isinstance(outcome, Reply) and not outcome.tool_calls:
             from rootway.adapters.models.structured import validated
 
             outcome = await asyncio.to_thread(validated, outcome, output)
         if isinstance(outcome, Failure):
-            return replace(outcome, streamed=exchange.streamed), usage
+            return replace(outcome, streamed=exchange.streamed)
         if emit is not None and (text := outcome.text if output else exchange.unsent()):
             await emit(text)
-        return outcome, usage
+        return outcome
 
 
 def _headers(host: Provider) -> dict[str, str] | Failure:
@@ -83,6 +90,10 @@ def _body(call: ModelCall) -> bytes | Failure:
         return Failure("invalid_request", str(error))
     except (TypeError, ValueError, OverflowError, RecursionError):
         return Failure("invalid_request", "the request cannot be written as JSON in UTF-8")
+
+
+def _cost(entry: Entry, usage: Usage) -> float:
+    return price(entry.traits.cost, usage.input, usage.output)
 
 
 def _usage(draft: Draft, request: ChatRequest) -> Usage:

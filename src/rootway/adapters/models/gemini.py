@@ -32,7 +32,7 @@ ENDINGS: Final[dict[str, Ending]] = {
     "MISSING_THOUGHT_SIGNATURE": "invalid_request",
 }
 # What the API takes in place of a signature, for a call that another model made.
-_UNSIGNED: Final = "skip_thought_signature_validator"
+UNSIGNED: Final = "skip_thought_signature_validator"
 _MODES: Final = {"auto": "AUTO", "none": "NONE", "required": "ANY"}
 
 
@@ -93,7 +93,7 @@ def _parts(message: Message, entry: Entry, names: dict[str | None, str]) -> list
     said = [_part(part) for part in parts(message)]
     for position, call in enumerate(message.tool_calls):
         names[call.id] = call.name
-        signature = own_signature(call, entry) or (None if position else _UNSIGNED)
+        signature = own_signature(call, entry) or (None if position else UNSIGNED)
         function = {"id": call.id, "name": call.name, "args": arguments(call)}
         said.append(present({"functionCall": function, "thoughtSignature": signature}))
     return said

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from rootway.adapters.models import gemini
 from rootway.adapters.models.draft import CallDraft, Draft, Ending, own_signature
 from rootway.adapters.models.faults import read_error
-from rootway.adapters.models.gemini import ENDINGS as GEMINI_ENDINGS
 from rootway.adapters.models.requests import NO_PARAMETERS, Json, Tokens, present
 from rootway.contracts.chat import ChatRequest, Image, Message, Output, ToolCall, ToolSpec, Usage
 from rootway.contracts.providers import Entry
@@ -18,7 +18,7 @@ DEFAULT_URL: str = "https://api.openai.com/v1"
 
 _ENDINGS: Final[dict[str, Ending]] = {
     # Gemini's compatible endpoint lets its own reasons through.
-    **GEMINI_ENDINGS,
+    **gemini.ENDINGS,
     "stop": "stop",
     "eos": "stop",
     "length": "length",
@@ -96,7 +96,8 @@ def _part(part: str | Image) -> Json:
 
 def _call(call: ToolCall, entry: Entry) -> Json:
     fields: Json = {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-    if signature := own_signature(call, entry):
+    needs_one = (entry.host.url or "").startswith(gemini.DEFAULT_URL)
+    if signature := own_signature(call, entry) or (gemini.UNSIGNED if needs_one else None):
         fields["extra_content"] = {"google": {"thought_signature": signature}}
     return fields
 

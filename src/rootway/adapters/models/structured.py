@@ -45,7 +45,7 @@ def check_schema(schema: dict[str, Any]) -> None:
     _validator(schema)
 
 
-def misfit(schema: dict[str, Any], value: object) -> ValidationError | None:
+def misfit(schema: dict[str, Any], value: Any) -> ValidationError | None:
     """The most telling way in which the value breaks the schema. Raises `TimeoutError` if checking takes too long."""
     validator = _validator(schema)
     _deadline.set(time.monotonic() + VALIDATION_SECONDS)
