@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from rootway.routing.directives import scope
 from rootway.routing.directives.naming import Naming
-from rootway.routing.directives.notation import Pattern
+from rootway.routing.directives.notation import END, Pattern
 from rootway.routing.directives.phrases import NOTATION
 from rootway.routing.directives.rules import NORMAL_AGAIN, RELEASE, RULES, WRONG, Kind, Rule
 from rootway.routing.directives.tokens import ASIDE
@@ -18,10 +18,10 @@ _CONJUNCTIONS = frozenset(("and", "but", "so", "then", "→"))
 _LEAD = NOTATION.compile("LEAD")
 _TAIL = NOTATION.compile("([, | - | <] TAIL){0,5}")
 _CLOSED = NOTATION.compile("STOP | and | but | because | since | so | not | cause")
-_RUNS_ON = NOTATION.compile("to WORK | for | as (it | they | this | i) | QUESTION | it is | they | i | we")
+_RUNS_ON = NOTATION.compile("to WORK | for | as (it | they | this | i) | QUESTION | it is | they | i | we | my | the | need | before | is (the | there | my)")
 _ALWAYS = NOTATION.compile("ALWAYS | EVERYTHING !(, | but | except | other | besides | apart)")
 _EXPLICIT = NOTATION.compile("ALWAYS | EVERYTHING | FOR_THIS | NO | instead | this ITEM")
-_REJECTING = NOTATION.compile("NO (STOP | _)")
+_REJECTING = NOTATION.compile("NO")
 _RETHINKING = NOTATION.compile("RETHINK")
 _BACKWARD = NOTATION.compile("that | last | previous | instead")
 _FORWARD = NOTATION.compile("this | these | following | next")
@@ -105,7 +105,9 @@ def _frame_starts(words: Sequence[str], first: int, last: int) -> dict[int, int]
 
 
 def _fits(rule: Rule, words: Sequence[str], clause: int, start: int, name: int) -> Iterator[_Fit]:
-    if rule.place == "address" and (clause or words[name - 1] in ("to", "you", "i", "we", "us")):
+    if rule.place == "address" and clause:
+        return
+    if start == name and words[name - 1] in ("to", "you", "i", "we", "us", "and") and rule.place != "clause":
         return
     for frame_end in sorted(rule.frame.ends(words, start), reverse=True):
         if frame_end <= name:
@@ -121,7 +123,8 @@ def _fits(rule: Rule, words: Sequence[str], clause: int, start: int, name: int) 
 def _closing(words: Sequence[str], at: int, *, runs_on: bool) -> int | None:
     """Where the clause ends, if only modifiers stand between here and there."""
     for end in sorted(_TAIL.ends(words, at), reverse=True):
-        if _CLOSED.ends(words, end) or ((runs_on or end > at) and _RUNS_ON.ends(words, end)):
+        pleaded = runs_on and end > at and words[end - 1] == "please"
+        if pleaded or _CLOSED.ends(words, end) or ((runs_on or end > at) and _RUNS_ON.ends(words, end)):
             return end
     return None
 
@@ -130,11 +133,14 @@ def _suits(rule: Rule, naming: Naming, words: Sequence[str], fit: _Fit) -> bool:
     """Whether the frame is firm enough to show that this name means the mission."""
     if naming.marked or rule.kind == "mention":
         return True
-    if naming.spoken:
+    if naming.spoken or naming.idiom:
         return False
     article = naming.start > 0 and words[naming.start - 1] == "the"
     if rule.kind == "bare":
-        return not article
+        return not article and not naming.slipped
+    if fit.frame == naming.start and words[naming.start + 1] in ("please", "can", "could", "would"):
+        # "Weather please" asks for the weather, and a name with nothing else said only picks it.
+        return not naming.everyday and (fit.clause > 0 or words[skip_lead(words, naming.start + 1)] != END[0])
     if rule.firmness == "firm":
         return True
     if naming.slipped and (rule.firmness == "loose" or article):
@@ -168,7 +174,7 @@ def _finding(kind: Kind, missions: tuple[str, ...], words: Sequence[str], fit: _
         fit.clause,
         fit.end,
         lasting=_ALWAYS.within(words, fit.clause, fit.end),
-        rejecting=_REJECTING.within(words, fit.clause, fit.frame + 1),
+        rejecting=_REJECTING.within(words, fit.clause, fit.frame),
         rethinking=_RETHINKING.within(words, fit.clause, fit.frame) or "instead" in words[fit.frame : fit.end],
         points="back" if back else "forward" if forward else None,
     )

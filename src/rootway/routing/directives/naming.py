@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rootway.routing.directives.names import Names
 from rootway.routing.directives.tokens import Token
-from rootway.routing.directives.vocabulary import EVERYDAY, MISSION_NOUNS, SPOKEN, TEAM_NOUNS, WORK_VERBS
+from rootway.routing.directives.vocabulary import EVERYDAY, IDIOMS, MISSION_NOUNS, SPOKEN, TEAM_NOUNS, WORK_VERBS
 
 _JOINERS = frozenset(("and", "or", "nor", ","))
 _OWNERS = frozenset(("the", "my", "our", "your"))
@@ -27,6 +27,7 @@ class Naming(NamedTuple):
     slipped: bool = False
     everyday: bool = False
     spoken: bool = False
+    idiom: bool = False
 
     @property
     def marked(self) -> bool:
@@ -63,14 +64,19 @@ def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterat
         if naming is None and (at == 0 or words[at - 1] in _BEFORE_A_SLIP):
             naming = _slipped(tokens, at, names)
         if naming is not None:
-            yield naming._replace(everyday=_is_everyday(words[at : naming.end]), spoken=words[at] in SPOKEN)
+            name = words[at : naming.end]
+            yield naming._replace(
+                everyday=_is_everyday(name),
+                spoken=SPOKEN.issuperset(name) and not tokens[at].initials,
+                idiom=f"{words[at - 1]} {words[at]}" in IDIOMS,
+            )
         at = naming.end if naming else at + 1
 
 
 def _is_everyday(name: Sequence[str]) -> bool:
     """A common word, or a phrase that is itself a request, such as "pay bill"."""
     return EVERYDAY.issuperset(name) or (
-        len(name) > 1 and (name[0] in WORK_VERBS or name[-1] == "mode" or "my" in name)
+        len(name) > 1 and (name[0] in WORK_VERBS or name[0] in SPOKEN or name[-1] == "mode" or "my" in name)
     )
 
 

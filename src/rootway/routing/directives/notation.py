@@ -39,9 +39,11 @@ class Pattern(NamedTuple):
 
 
 class Notation:
-    def __init__(self, phrases: Mapping[str, str]) -> None:
+    def __init__(self, phrases: Mapping[str, str], classes: Mapping[str, Callable[[str], bool]]) -> None:
+        """`classes` are phrases of one word, which a test tells."""
         self._phrases = phrases
-        self._compiled: dict[str, Pattern] = {}
+        self._compiled = {name: _passing(test) for name, test in classes.items()}
+        self._compiled[_ANY] = _passing(lambda word: word not in _NOT_WORDS)
 
     def compile(self, pattern: str) -> Pattern:
         return self._choice(_PIECE.findall(f"{pattern})")[::-1])
@@ -65,14 +67,12 @@ class Notation:
         if piece in ("&(", "!("):
             return _followed(self._choice(pieces), wanted=piece == "&(")
         if piece not in self._compiled:
-            self._compiled[piece] = self.compile(self._phrases[piece]) if piece.isupper() else _word(piece)
+            self._compiled[piece] = self.compile(self._phrases[piece]) if piece.isupper() else _one_of([piece])
         return self._compiled[piece]
 
 
-def _word(word: str) -> Pattern:
-    if word == _ANY:
-        return Pattern(lambda words, at: () if words[at] in _NOT_WORDS else (at + 1,), frozenset(_ANY))
-    return _one_of([word])
+def _passing(test: Callable[[str], bool]) -> Pattern:
+    return Pattern(lambda words, at: (at + 1,) if test(words[at]) else (), frozenset(_ANY))
 
 
 def _one_of(options: Iterable[str]) -> Pattern:

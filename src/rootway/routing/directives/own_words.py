@@ -35,6 +35,12 @@ _SIGNED = re.compile(
     r"^(?:(?:best|kind|warm) )?(?:regards|wishes|sincerely|best|thanks|cheers),[ \r]*\n+\w|^sent from my ",
     re.MULTILINE | re.IGNORECASE,
 )
+# A turn that opens like "billing: ..." but is a table, a config file or a transcript.
+_RECORD = re.compile(
+    r"""\s{0,9}([\w -]{1,40}):(?:[ ]*[$€£]?\d[\d,.:%]*[ ]?\w{0,2}[ \r]*(?:[\n,;]|$)|[ \r]*\n[ ]+[\w-]+[:\s]
+        |(?s:.*?)\n(?:\1|me|you|customer|user|client|agent|assistant|caller):)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _PAIRS = ("“”", "«»", "‹›", "「」", "『』", "《》", "„“", "{}", "〝〞")
 _DOUBLE = re.compile(r"[\"＂]|&quot;")
@@ -107,6 +113,8 @@ def _whole_sentences(text: str) -> str:
 
 
 def _blank(text: str) -> str:
+    if _RECORD.match(text):
+        return _aside(text, 0)
     if "\n" in text and _SIGNED.search(text):
         text = _letter(text)
     text = _fences(text)

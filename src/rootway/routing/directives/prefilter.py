@@ -3,38 +3,45 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from rootway.routing.directives import replies
 from rootway.routing.directives.names import name_key
-from rootway.routing.directives.replies import FIRST_WORDS, LONGEST_REPLY
-from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, slips, words
+from rootway.routing.directives.rules import RULES
+from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM_NOUNS, slips, words
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
 _PART = re.compile(r"[a-z0-9]+")
+_NEAR_THE_START = 6
+"""In letters: room for a "hey" or a "please"."""
 
 
 def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
-    """The words with every spelling that leads to one."""
+    """The words, with every spelling that leads to one."""
     wanted = set(listed)
     wanted |= {typed for typed, spelt in SPELLINGS.items() if spelt.split()[0] in wanted}
     return frozenset(word.encode() for word in wanted)
 
 
-# With one of these a turn may hold a directive although it names no mission, or mistypes the name.
+# With one of these a turn may hold a directive that names no mission, or mistypes the name.
 _TELLING = _spelt(
     MISSION_NOUNS
     | words("""
-        route routed routing reroute misrouted misfiled assign delegate handle meant wrong incorrect unpin unlock release
-        auto automatic automatically normal normally standing wherever lock pinned pick choose decide picking choosing
-        deciding send give pass hand forward ask belongs
+        route routed routing router rootway reroute misrouted misfiled assign delegate handle meant wrong incorrect unpin
+        unlock release auto automatic normal normally standing wherever lock pin pinned choose decide picking choosing
+        deciding belongs wanted yourself
     """)
 )
-_REPLYING = _spelt(FIRST_WORDS - {"i", "the", "for", "it", "that", "let", "do", "please", "make", "all"})
-_AFTER_A_WEAK_START = _spelt(
-    words("""
-        first second third fourth fifth last latter former 1st 2nd 3rd 4th 5th one two three four five 1 2 3 4 5 6 7 8 9
-        approve confirm agree deny decline reject good fine correct right it that so not don do go proceed cancel stop yes no
-    """)
+_HANDING = _spelt(words("send give pass hand forward ask pick"))
+_POINTING = _spelt(words("this it that everything these again from"))
+# Beside a name, any word that starts a frame is a cue, but for those that nearly every turn has.
+_COMMONPLACE = words("""
+    i we you me my the a an to for in on with is are can could would will do get need want like tell have how check look
+    see make set change help find please just be go work put read give
+""")
+_CUES = _POINTING | _spelt(
+    {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE | TEAM_NOUNS | words("t now until rest default")
 )
-_WEAK_STARTS = _spelt(FIRST_WORDS | {"don"}) - _REPLYING
+_REPLY_WORDS = _spelt(replies.VOCABULARY | words("t s ll d don"))
 
 
 class Prefilter:
@@ -46,12 +53,12 @@ class Prefilter:
             if parts:
                 whole, longest = "".join(parts), max(parts, key=len)
                 self._keys.setdefault(longest.encode(), []).append(whole.encode())
-                for spelling in {whole, *slips(longest)} if len(longest) > 3 else {whole}:
+                for spelling in {whole, *slips(whole)} if len(whole) > 3 else {whole}:
                     self._keys.setdefault(spelling.encode(), []).append(spelling.encode())
         self._anchors = frozenset(self._keys)
 
     def passes(self, text: str) -> bool:
-        """False only if the grammar would find nothing."""
+        """False when the turn has none of the words that a directive or a reply is made of."""
         if not text.isascii():
             text = text.replace("’", "'")
             if not text.isascii():
@@ -59,14 +66,28 @@ class Prefilter:
         if "@" in text or "#" in text:
             return True
         said = text.encode().translate(_FOLD).split()
-        if not _TELLING.isdisjoint(said):
+        distinct = set(said)
+        if not distinct.isdisjoint(_TELLING) or distinct <= _REPLY_WORDS:
             return True
-        if 0 < len(said) <= LONGEST_REPLY // 2 + 2 and (
-            said[0] in _REPLYING or (said[0] in _WEAK_STARTS and not _AFTER_A_WEAK_START.isdisjoint(said[1:]))
-        ):
+        if not distinct.isdisjoint(_HANDING) and not distinct.isdisjoint(_POINTING):
             return True
-        anchors = self._anchors.intersection(said)
+        anchors = distinct & self._anchors
         if not anchors:
             return False
         joined = b"".join(said)
-        return any(key in joined for anchor in anchors for key in self._keys[anchor])
+        named = [key for anchor in anchors for key in self._keys[anchor] if key in joined]
+        if not named:
+            return False
+        if not distinct.isdisjoint(_CUES) or _SEVERAL_CLAUSES.search(text) or distinct - anchors <= _REPLY_WORDS:
+            return True
+        return any(_is_addressed(key, joined) for key in named)
+
+
+def _is_addressed(key: bytes, joined: bytes) -> bool:
+    """The frames that need no cue: "billing can you", "get billing to", "have billing", "can billing"."""
+    before, _, after = joined.partition(key)
+    return (
+        len(before) <= _NEAR_THE_START
+        or after.startswith((b"to", b"take", b"opinion"))
+        or before.endswith((b"have", b"can", b"could", b"with", b"goto"))
+    )

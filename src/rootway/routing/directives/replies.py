@@ -1,5 +1,6 @@
 """Whole turns that answer a question: a yes, a no, or the pick of an option."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -29,14 +30,18 @@ _POSITIONS = {
     "last": -1,
     "latter": -1,
 }
-_PICK = NOTATION.compile("""
+_PICKING = """
     [(ok | oh | um | uh | hmm | yes | yeah | please | definitely | probably | just) [,]]
     [(i | let us) [will | would] (go with | take | pick | choose | want | like | mean | meant | say | do | use)
         | go with | pick | choose | use | it is [for | about] | that is | for | make it]
     [the] [option | number | choice] [# | @ | <]
-""")
-_PICKED = NOTATION.compile(f"[one | option | choice | >] [,] [i (think | guess)] {_COURTESY} $")
-FIRST_WORDS = _YES.first | _NO.first | _PICK.first | frozenset(_POSITIONS)
+"""
+_PICK_ENDING = "[one | option | choice | >] [,] [i (think | guess)]"
+_PICK = NOTATION.compile(_PICKING)
+_PICKED = NOTATION.compile(f"{_PICK_ENDING} {_COURTESY} $")
+VOCABULARY = frozenset(re.findall(r"[a-z]+", f"{_YES_WORDS} {_NO_WORDS} {_COURTESY} {_PICKING} {_PICK_ENDING}")).union(
+    _POSITIONS
+)
 
 
 def answer(words: Sequence[str], text: str) -> Literal["yes", "no"] | None:

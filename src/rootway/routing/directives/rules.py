@@ -14,151 +14,189 @@ Firmness = Literal["firm", "plain", "loose"]
 """A firm frame is about routing whatever the name. A plain one is too, unless an everyday name follows "the".
 A loose one is also ordinary speech, so it takes no everyday name, no "the" and no slip without some further sign."""
 
-_ASSIGNMENTS: list[tuple[Firmness, str]] = [
-    ("firm", "ROUTE [IT] TO NAME"),
-    ("plain", "SEND IT TO NAME | SEND [over] NAME THIS | (send | pass | forward) [over | on] to NAME"),
-    ("plain", "(run | bounce) THIS (by | past | off) NAME | (take | bring | leave | turn) THIS TO NAME | leave THIS (with | for) NAME"),
-    ("plain", "SEND THIS § is way | (put | get) (me | us) (through | over) to NAME | over to NAME"),
-    ("plain", "(put | file | do | run | handle | treat | log | answer | process) IT (under | through | via) NAME"),
-    ("plain", "(treat | tag | mark | route | handle | classify | count) IT as [a | an] § [ITEM | matter]"),
-    ("loose", "(put | do | run | handle | stick | drop | answer) IT (in | into | with) NAME"),
+_Table = list[tuple[Firmness, str]]
+
+# Verb phrases that give a turn to a mission. After "do not" each one excludes, and after "I meant to" it corrects.
+_HANDOVERS: _Table = [
+    ("firm", "ROUTE [IT | this _] TO NAME | assign [:] § | (let | have | make) NAME [be the one to] TAKE_IT"),
+    ("firm", "(get | ask | tell | use | allow | trust) NAME to TAKE_IT | (give | let) NAME [have] ATTEMPT [IT]"),
+    ("plain", "SEND IT TO NAME | SEND [over] NAME THIS | (send | pass | forward | sending) [over | on] to NAME"),
+    ("plain", "(throw | toss | chuck | fire | point | aim | direct) IT at NAME | SEND IT § is way"),
+    ("plain", "(dump | drop | put | land) THIS (on | onto) § | put THIS (in front of | before) NAME | put THIS in § is (hands | queue | lap)"),
+    ("plain", "make NAME (responsible for | the owner of | own) IT | (send | route | assign) to : § | put IT on § is plate"),
+    ("plain", "(run | bounce) THIS (by | past | off) NAME | (take | bring | leave | turn | put | get) THIS TO NAME"),
+    ("plain", "leave THIS (with | for | up to) NAME | (flag | tag | mark | queue | earmark) THIS [up] for NAME"),
+    ("plain", "(put | get | patch) (me | us) (through | over) to NAME | (have | get | let) IT REACH NAME"),
+    ("plain", "(put | file | log | TAKE) [IT] (under | through | via) NAME"),
+    ("plain", "(treat | tag | mark | route | handle | classify | count | consider) IT as [a | an] § [ITEM]"),
+    ("plain", "(ask | asking | consult | ping | involve | involving | (check | confer) with) NAME [about THIS]"),
+    ("plain", "(loop | looping | bring | bringing | pull | call | tag | rope) (in NAME | NAME (in | into IT | on IT))"),
+    ("plain", "get NAME involved | (get | put) NAME (on | onto | in on) IT | (put | leave) NAME in charge [of IT]"),
+    ("plain", "(get | have) (NAME is VIEW | (a | an | some) VIEW from NAME) | (hear | get) (what NAME thinks | from §)"),
+    ("plain", "see what NAME (thinks | says | makes of THIS | has to say | can do | comes up with)"),
+    ("loose", "(put | do | run | handle | stick | drop | answer | file | work on | open) IT (in | into | with | using) NAME"),
     ("loose", "(move | switch | transfer | shift | connect | take | flip | swap) IT (TO | into | with) NAME"),
-    ("loose", "(switch | swap | flip | change | jump | hop | go | head | move) (TO | into) NAME | back to NAME"),
-    ("loose", "(use | try | pick | choose | select | go with) NAME | (talk | speak) (to | with) NAME | let me (talk | speak) to NAME"),
-    ("plain", "(ask | consult | ping | involve | (check | confer) with | (loop | bring | pull | call) in) NAME"),
-    ("plain", "(loop | bring | pull) NAME in | get NAME involved | (get | put | want | need) NAME (on | onto) IT"),
-    ("firm", "(let | have | make) NAME TAKE_IT | (get | ask | tell | use | allow) NAME to TAKE_IT"),
-    ("firm", "[i | we] (want | need | would like | would prefer | would love) NAME (to TAKE_IT | TAKING)"),
-    ("firm", "NAME (MUST | will | to | gets to) [probably | really | just] [be the one to] TAKE_IT | NAME MUST be TAKING"),
-    ("firm", "(can | could | would) NAME [please] TAKE_IT | i would rather NAME (TAKE_IT | TAKES | (handled | took | did) IT)"),
-    ("plain", "NAME TAKES | (put | leave) NAME in charge [of IT] | § is (turn | job | call | up)"),
-    ("plain", "IT (is | are) [really | definitely | more | probably] [one | meant | intended | a ITEM] (for | going to) NAME"),
-    ("plain", "this ones for NAME | [here is | i have | got | i have got] [a | an | another] [quick] ITEM for NAME"),
-    ("plain", "IT [MUST | will] (go | goes) TO NAME | (THIS | EVERYTHING) [ALWAYS] TO NAME"),
-    ("plain", "IT (belongs | belong | (falls | goes | comes)) (in | to | with | under | on) NAME"),
-    ("plain", "IT (MUST be | is | gets) (SENT TO | (handled | answered | done) (by | in | under)) NAME"),
-    ("plain", "[i] (want | need | would like) IT [to be] (SENT TO | to go TO | (handled | answered | done) (by | in | under)) NAME"),
-    ("plain", "THIS is [really | more [of] | definitely] ((a | an) § (ITEM | matter) | § (territory | is (ITEM | area | department | territory | call)))"),
-    ("plain", "(mind | how about | try) SENDING IT TO NAME | would you mind SENDING IT TO NAME"),
+    ("loose", "(switch | switching | swap | flip | change | jump | hop | go | head | move) (TO | into) NAME"),
+    ("loose", "(use | using | try | pick | choose | select | go with | (talk | speak) (to | with)) NAME"),
+]  # fmt: skip
+_HANDOVER = " | ".join(frame for _, frame in _HANDOVERS)
+
+_ASSIGNMENTS: _Table = [
+    *_HANDOVERS,
+    ("firm", "WISH NAME ([to | could | would] TAKE_IT | TAKING | TAKES | (TAKEN | took | did) IT)"),
+    ("plain", "WISH (§ FOR_THIS | NAME is VIEW | (a | an | some) VIEW from NAME | IT [to] REACH NAME | IT went TO NAME)"),
+    ("firm", "NAME (MUST | to) [be the one to] TAKE_IT | NAME MUST be TAKING | § will TAKE this [ITEM]"),
+    ("firm", "(can | could | would) NAME [please | maybe | be able to] TAKE_IT | (can | could) IT [please] REACH NAME"),
+    ("plain", "§ TAKES | § is (turn | up | REMIT) | over to [you] [,] NAME | § is got this [ITEM] | § please"),
+    ("plain", "IT (is | are) [really | definitely | more | probably | all] [one | meant | intended | a ITEM] for NAME"),
+    ("plain", "this ones for NAME | [here is | i have [got] | got] [a | an | another] [quick] ITEM for NAME"),
+    ("plain", "IT [MUST | will | is] REACH NAME | (THIS | EVERYTHING) [ALWAYS] TO NAME | (MUST | needs to) go TO NAME"),
+    ("plain", "(THIS is | [THIS] (sounds | looks | feels | seems) like) [really | more [of] | definitely] (a | an) § ITEM"),
+    ("plain", "[THIS] (sounds | looks | feels | seems) like (a ITEM | one | something) for NAME"),
+    ("plain", "THIS is [really | definitely] § (territory | is REMIT) | THIS needs § is VIEW"),
+    ("plain", "NAME is (the (right | best | correct) (PLACE | one) | best placed) [to TAKE_IT]"),
     ("plain", "(mission | route | agent | assignee) (: | %) § | (set | change | switch) [the] mission to § | → §"),
+    ("loose", "back to NAME | let me (talk | speak) to NAME | (you are | we are) [now] (in | on) § | (for | to | via | through | under) § please"),
+    ("loose", "[i | we] (will be | am | are) (working | talking) (with | in | to) NAME &(ALWAYS)"),
 ]  # fmt: skip
 
 # These run straight into the request, so nothing needs to close them.
-_OPENINGS: list[tuple[Firmness, str]] = [
-    ("plain", "(ask | tell) NAME to &(WORK _) | ask NAME &(WH | if | about | for) | (check with NAME | see what NAME (thinks | says | makes)) &(_)"),
-    ("plain", "(have | let) § &([please | quickly | just] WORK _) | get § to &(WORK _) | (can | could) § [please] &(WORK _)"),
-    ("plain", "(have | let) the § &(WORK (this | it | that | these | my | me | our)) | get the § to &(WORK (this | these | my | me | our))"),
-    ("plain", "[i] (want | would like) § to &(WORK (this | it | that | these | my | me | our | at | into) | TAKE _)"),
-    ("loose", "use § to &(WORK _) | (switch | go | hop | jump) (TO | into) § and &(WORK _)"),
-    ("loose", "(under | via | using | as | in | with | for | to | through) § (, | -) &([please] WORK _ | QUESTION)"),
-    ("loose", "(under | via | using) § &([please] WORK _ | QUESTION)"),
+_OPENINGS: _Table = [
+    ("plain", "(ask | tell) NAME to &(ORDER) | (ask | check with) NAME &(WH | if | about | for)"),
+    ("plain", "see (what NAME (thinks | says | makes) &(_) | if § can &(ORDER))"),
+    ("plain", "((have | let) § | get § to | (can | could) §) &(ORDER)"),
+    ("plain", "((have | let) the § | get the § to) &(WORK (this | it | that | these | my | me | our))"),
+    ("plain", "WISH § to &(WORK (this | it | that | these | my | me | our | at | into | something) | TAKE _)"),
+    ("plain", "[i] would (like | love) § to &(ORDER) | § (should | needs to | can) &((look | dig) (at | into) _)"),
+    ("loose", "use § to &(ORDER) | (switch | go | hop | jump) (TO | into) § and &(ORDER)"),
+    ("loose", "(under | via | using | as | with | for | to | through) § (, | -) &(ORDER) | (under | via | using) § &(ORDER)"),
     ("plain", "(for | to | under | via | attn [:] | attention [:]) NAME (: | -) &(_) | < [for | to] § > &(_)"),
+    ("plain", "§ [please] , &(ORDER) | § &((can | could | would) you _ | please ORDER)"),
+    ("plain", "§ (, | -) (over to you | you are up | this [one] is (yours | for you) | [you] TAKE_IT | all yours | your (turn | call | go)) &(STOP)"),
 ]  # fmt: skip
 
 # Being spoken to. These count only at the very start of the turn.
-_ADDRESSES: list[tuple[Firmness, str]] = [
-    ("plain", "§ [please] : | § (- | →) &(WORK _ | QUESTION | please | the | my | i | we | need)"),
-    ("plain", "§ [please] , &([please] WORK _ | QUESTION | please _ | over to you | you are up | this [one] is (yours | for you) | quick ITEM)"),
-    ("loose", "§ - &(_ _) | § please (, | . | -) &(_) | § . &([please] WORK _ | QUESTION)"),
-    ("plain", "(hey | hi | yo | dear | hello) § (, | . | - | &([please] WORK _ | QUESTION)) &(_)"),
+_ADDRESSES: _Table = [
+    ("plain", "§ [please] : | § (- | →) &(ORDER | please | the | my | i | we | need)"),
+    ("loose", "§ - &(_ _) | § . &(ORDER) | § , &(please | my | we | need | there is | i (have | am | just) | quick ITEM)"),
+    ("plain", "(hey | hi | yo | dear | hello) § (, | . | - | &(ORDER)) &(_)"),
 ]  # fmt: skip
 
-_STANDING: list[tuple[Firmness, str]] = [
-    ("loose", "STAY (in | with | on | to | under | using) NAME | keep (using | (talking | speaking) to) NAME | default to NAME"),
+_STANDING: _Table = [
+    ("loose", "[(we | i) (are | am | will)] STAY (in | with | on | to | under | using) NAME | default to NAME"),
+    ("loose", "keep (using | (talking | speaking) to | (this | it | things) (in | with | on | under)) NAME"),
+    ("loose", "keep NAME (on | active) | only use NAME | § only &(STOP) | (do not | never) leave §"),
     ("plain", "(keep | hold | leave) (me | us | EVERYTHING) (in | with | on | under) NAME"),
-    ("loose", "keep (this | it | things) (in | with | on | under) NAME | keep NAME (on | active) | only use NAME"),
+    ("plain", "(do not | never) (switch | move | route | go) [IT] (away from | out of | off) NAME"),
     ("firm", "(keep | continue | carry on) SENDING [IT] TO NAME | IT (stays | remains | MUST stay) (in | with | on) NAME"),
-    ("plain", "(lock | pin | tie | bind | fix | park | dedicate) [IT] (to | on | onto | in | into | in to | with | on to) NAME"),
-    ("plain", "(lock in | pin) NAME | lock NAME in | (set | switch) (THREAD | the default) to NAME"),
-    ("plain", "(make | set | use | keep) NAME [as] (the | my | our) default [mission] | NAME is (the | my) default"),
-    ("plain", "THREAD is [now] (all | only) [for] NAME | THREAD is [a] § [only | conversation]"),
+    ("plain", "(lock | pin | tie | bind | fix | park | dedicate) [IT] (to | on | onto | in | into | in to | on to) NAME"),
+    ("plain", "(lock in | pin) NAME | lock NAME in | (set | switch | change) (THREAD | (the | my) default) to NAME"),
+    ("plain", "(make | set | use | keep) NAME [as] [the | my | our] default [mission] | NAME is (the | my) default"),
+    ("plain", "THREAD is [now] ((all | only) [for] NAME | [a] § [only | conversation]) | make this a § [only] conversation"),
 ]  # fmt: skip
 
-_RELEASES: list[tuple[Firmness, str]] = [
-    ("plain", """(stop | quit | no need to keep | (do not | no longer) (have | need) to keep)
+_RELEASES: _Table = [
+    ("plain", """(stop | quit | (no need | [you] (do not | no longer) (have | need)) to keep)
         (using | (sticking | defaulting | talking) (to | with) | staying (in | with | on) | SENDING [IT] TO
-        | (forcing | pinning | locking) [IT] [to]) NAME"""),
-    ("plain", """(no need | (do not | no longer) (have | need)) to (stay | stick | remain) (in | with | on | to) NAME
-        | [you] (do not | no longer) (have | need) to (stay | stick | keep using) [in | with | on | to] NAME"""),
+        | (forcing | pinning | locking | keeping) [IT] [to | in | on]) NAME !(for | from)"""),
+    ("plain", """(no need | [you] (do not | no longer) (have | need)) to
+        ((stay | stick | remain) (in | with | on | to) | SEND EVERYTHING TO) NAME"""),
     ("plain", "(unpin | unlock | release | unstick | unassign | unset) [IT] [from] NAME"),
-    ("plain", "(drop | lift | remove | clear | end | cancel | release | undo) the § (lock | pin | default | assignment | rule | override)"),
-    ("loose", "[(we | i) (are | am)] (done | finished) with NAME | (exit | leave | (get | come) out of) NAME | [that is] enough [of] NAME"),
+    ("plain", "(drop | lift | remove | clear | end | cancel | release | undo) the (§ (PIN | rule | assignment) | PIN on NAME)"),
+    ("loose", "[(we | i) (are | am)] (done | finished) with NAME | (exit | leave | (get | come) out of) NAME"),
+    ("loose", "[that is] enough [of] NAME | that is (it | all) for NAME"),
 ]  # fmt: skip
 
-_EXCLUSIONS: list[tuple[Firmness, str]] = [
-    ("plain", """(do not [ever] | never) ((SEND | put | move | switch | take | file | go) [IT] (TO | in | into | under) NAME
-        | (use | ask | involve | include | pick | choose | consult | (loop | bring | pull) in | bother | try) NAME [with THIS]
-        | (let | have) NAME TOUCH | (loop | bring | pull | drag | get) NAME (in | into IT | involved) | let IT go TO NAME
-        | SEND NAME THIS | treat THIS as [a | an] § [ITEM])"""),
-    ("plain", """[i | we] (do not want | would rather not have | would prefer not to have)
-        (NAME [to] [TAKING | TOUCH] | IT (going | to go | SENT | ending up) (TO | in) NAME | IT (handled by | in | near) NAME)"""),
-    ("firm", "(keep | leave) NAME (out [of IT] | (away | well away) [from IT] | off [of] [IT]) | count NAME out"),
-    ("firm", "keep IT (away from | out of | off | clear of | from) NAME | (steer | stay | keep) (clear of | away from | out of) NAME"),
-    ("plain", "(skip | avoid | exclude | bypass | omit | (leave | rule) out | without [using | involving | asking]) NAME"),
-    ("loose", "(no | no more | ignore | forget | ban | block | mute) NAME"),
-    ("firm", """[(use | pick | SEND IT to | IT can go to)] (anything | anyone | anybody | anywhere | any (PLACE | one) | whoever
-        | (someone | something | somewhere) [else]) [,] (but [not] | except [for] | other than | besides | apart from) NAME"""),
+_EXCLUSIONS: _Table = [
+    ("plain", f"""(do not [ever | you dare] | never | let us not | not | avoid | refrain from | stop | no | without
+        | i do not want (you to | to) | [you] (must | should) not | WISH [you | we] (did not | not [to]) | (try | be sure) not to)
+        ({_HANDOVER} | (include | bother | bug | trouble | drag | burden) NAME [with THIS | into IT] | (let | have) NAME TOUCH)"""),
+    ("plain", """[i | we] (do not (want | need) | would (rather | prefer) not [to] have)
+        (NAME [to] [TAKING | TOUCH] | IT [to] REACH NAME | IT (in | near) NAME)"""),
+    ("firm", "WISH (NAME (did not | not [to] | does not) TOUCH | NAME (stayed | kept | left | stay) out [of IT])"),
+    ("firm", "(keep | leave) NAME (out [of IT | of THREAD] | [well] away [from IT] | off [of] [IT]) | count NAME out"),
+    ("firm", "(keep IT | take THIS) (away from | out of | off | clear of) NAME | keep IT from NAME"),
+    ("firm", "(steer | stay | keep) (clear of | away from | out of) NAME"),
+    ("plain", "(skip | avoid | exclude | excluding | bypass | omit | (leave | rule) out | without) NAME [from IT]"),
+    ("loose", "(no | no more | ignore | forget | ban | block | mute | minus) NAME | (do IT | answer [IT]) without NAME"),
+    ("firm", """[use | pick | ask | SEND IT [to] | IT can go [to]] (anything | anyone | anybody | anywhere | whoever
+            | wherever | any (PLACE | one) | (someone | something | somewhere) [else])
+        [,] (but [not] | except [for] | other than | besides | apart from) NAME"""),
     ("plain", "(not | never) [for | to | in | via | through | one for | a ITEM for] NAME | (instead of | rather than) NAME"),
-    ("plain", "[THIS is] not (a | an) § (ITEM | matter) | THIS is not ([one | meant | a ITEM] for NAME | § is ITEM)"),
-    ("firm", "IT MUST_NOT ((go | be SENT) TO | (be handled by | end up (in | with) | reach | belong (in | to | with))) NAME"),
-    ("firm", "NAME MUST_NOT TOUCH | NAME (stays | MUST stay | is) (out [of IT] | off limits | off-limits | excluded) | nothing (goes | MUST go) TO NAME"),
+    ("plain", "[THIS is] not (a | an) § ITEM | THIS is not ([one | meant | a ITEM] for NAME | § is REMIT | §)"),
+    ("plain", "[THIS (has | is)] nothing to do with NAME | [THIS is] none of § is (business | concern)"),
+    ("firm", "IT MUST_NOT REACH NAME | nothing [MUST] REACH NAME | NAME MUST_NOT TOUCH"),
+    ("firm", f"under no circumstances ((should | must | may | is) (IT [to] REACH NAME | NAME [to] TOUCH) | [,] ({_HANDOVER}))"),
+    ("firm", "NAME (stays | MUST stay | is) (out [of IT] | off limits | off-limits | excluded) | § (, | -) stay out [of IT]"),
 ]  # fmt: skip
 
-_CORRECTIONS: list[tuple[Firmness, str]] = [
-    ("plain", "[i] [actually | really] (meant | intended) [THIS] [to (say | ask | use | go to) | to SEND [THIS] to | for] NAME"),
-    ("loose", "i (wanted | was (asking | after | talking to | asking for) | asked for | said) [THIS] [for | in | to go to] NAME"),
-    ("loose", "THIS was [actually | really] (for | one for) NAME"),
-    ("plain", "[THIS] [was | is] [actually | really] (meant | intended | supposed) (for | to (go TO | be [for | in | handled by])) NAME"),
-    ("plain", "THIS was [actually | really | more [of]] ((a | an) § (ITEM | matter) | a ITEM for NAME | § is ITEM)"),
-    ("firm", """[THIS] (should (have | of) | ought to have | needed to) (gone | go | went | been [SENT] | landed | ended up)
-        [TO | for | in | with | under | (handled | answered) by] NAME | THIS belonged (in | to | with | under) NAME"""),
-    ("firm", "NAME (should (have | of) | was (supposed | meant) to) (_){1,3} THIS [up] | NAME was the right (one | PLACE)"),
-    ("firm", "[you | i] should (have | of) (SENT THIS TO | used | asked | picked | chosen | put THIS (in | under)) NAME"),
-    ("plain", "(redo | retry | rerun | re-run | try) [THIS] [again] (in | with | under | via | as) NAME | (reroute | reassign | redirect) [that | it] to NAME"),
+_CORRECTIONS: _Table = [
+    ("plain", f"""[i] [actually | really] (meant | intended | wanted you | was trying) to ({_HANDOVER} | say NAME)
+        | [i] [actually | really] (meant | intended) ([THIS] [for] | THIS to REACH) NAME"""),
+    ("plain", "[i] (wanted | meant [for] | expected | needed) (NAME to TAKE_IT | THIS [to] REACH NAME)"),
+    ("loose", "i (wanted | was (asking [for] | after | talking to | addressing) | asked [for] | said) [THIS] [for | in] NAME"),
+    ("loose", "THIS was [actually | really] [one] for NAME"),
+    ("plain", "[THIS] [was | is] [actually | really] (meant | intended | supposed) (for | to (REACH | be [for | in])) NAME"),
+    ("plain", "THIS was [actually | really | more [of]] ((a | an) § ITEM | a ITEM for NAME | § is REMIT)"),
+    ("firm", """[THIS] (should (have | of) | ought to have) (gone | went | been [SENT | TAKEN] | landed | ended up)
+        [TO | for | in | with | under | by] NAME | THIS (belonged (in | to | with | under) | needed to REACH) NAME"""),
+    ("firm", "NAME (should (have | of) | was (supposed | meant) to) (TAKEN | TAKE | got | gotten | had | picked) THIS [up]"),
+    ("firm", "[you | i] should (have | of) (SENT THIS (TO | in | under) | used | asked | picked | chosen | said) NAME"),
+    ("plain", "(redo | retry | rerun | re-run) [THIS] [again] (in | with | under | via | as | through) NAME"),
+    ("plain", "(try | run | do | ask) [THIS] again [but] (in | with | under | via | through) NAME | NAME was the right (one | PLACE)"),
+    ("plain", "(reroute | reassign | redirect | resend) [that | it] to NAME | move that [ITEM] TO NAME"),
+    ("plain", "(SEND | move) (that last | (the | my) (last | previous)) ITEM TO NAME"),
 ]  # fmt: skip
 
-_DISOWNINGS: list[tuple[Firmness, str]] = [
-    ("plain", "THIS was (not | never) [meant | supposed to go | one] (for | to) NAME | THIS was not (a | an) § ITEM"),
+_DISOWNINGS: _Table = [
+    ("plain", "THIS was (not | never) ([meant | supposed to go | one] (for | to) NAME | (a | an) § ITEM)"),
     ("firm", "[THIS | you] should (not | never) have (gone | been SENT | SENT THIS) TO NAME | i did not mean [THIS for] NAME"),
-    ("firm", "why did (THIS go | you SEND THIS) TO NAME | NAME (was | is) the wrong (PLACE | one | call | choice)"),
+    ("firm", "why (did (THIS go | you SEND THIS) TO NAME | (did | is) NAME (TAKE_IT | TAKING))"),
+    ("firm", "NAME (was | is) the wrong (PLACE | one | call | choice) | NAME should not have (TAKEN | got | gotten) THIS"),
 ]  # fmt: skip
 
-_MENTIONS: list[tuple[Firmness, str]] = [
-    ("plain", """(like | as | per what | following what) (we | i | you) [already | just] (_){1,3} (in | with | under | to) NAME
+_MENTIONS: _Table = [
+    ("plain", """(like | as | per what | following what) (we | i | you) (_){1,3} (in | with | under | to) NAME
             [earlier | before | yesterday | last _]
         | (like | as) (discussed | mentioned | agreed | noted) (in | with | under) NAME [earlier | before | yesterday]
         | (like | as) NAME (said | suggested | mentioned | noted | pointed out) [earlier | before | yesterday]"""),
-    ("firm", """(no (need | point | reason | sense | use) [to | in | for] | [you] (do not | need not) [have to | need to | bother]
+    ("firm", """(no (need | point | reason | sense | use) [to | in | for] | [you] (do not (have to | need to | bother) | need not)
             | never mind | forget [about] | rather than | instead of | [it is] not worth
-            | [i] (never | did not) (said | say | asked | ask | told | tell)
+            | [i] (never | did not) (said | say | asked | ask | told | tell) | i would not
             | [i am | this is] not [me] (asking | telling | saying) | [i] was (going | about) to)
-        (_){0,4} (SEND | SENDING | ask | asking | get | getting | have | having | let | use | using | switch | switching
+        (_){0,4} (SEND | ask | asking | get | getting | have | having | let | use | using | switch | switching
             | involve | involving | loop | looping | bring | bringing | bother | bothering) (_){0,3} §
         [[to] TAKE_IT | involved | in | on THIS | yet]"""),
 ]  # fmt: skip
 
+# A name alone. It counts only beside a rejection or a "from now on".
+_BARE: _Table = [("plain", "[%] [THIS (is | was) | [THIS] should be | try | make that | more like | i (want | need)] NAME")]
+
 WRONG = NOTATION.compile("""
-    [THIS (is | was) | you (picked | chose | used | got) | THIS went to] [the] (wrong | incorrect | bad) PLACE
-    | you (SENT | put | filed) THIS (to | in | under) the wrong (PLACE | one) | THIS (ended up | landed) in the wrong PLACE
-    | [THIS (was | got | is) | you] (misrouted | mis-routed | misfiled) [THIS] | you routed THIS (wrong | wrongly | incorrectly)
-    | [THIS (is | was)] not the right PLACE | THIS (was | got) routed (wrong | wrongly | incorrectly)
+    [THIS (is | was) | you (picked | chose | used | got | asked) | THIS went to] [the] (wrong | incorrect) PLACE
+    | you (SENT | filed) THIS (to | in | under) the wrong (PLACE | one) | THIS (ended up | landed) in the wrong PLACE
+    | [THIS (was | got | is) | you] (misrouted | mis-routed | misfiled) [THIS] | bad (route | routing)
+    | (you routed THIS | THIS (was | got) routed) (wrong | wrongly | incorrectly | to the wrong PLACE)
+    | [THIS (is | was)] not (the right PLACE | (who | the PLACE) i (wanted | meant | asked for))
 """)
 RELEASE = NOTATION.compile("""
     [(go | switch | get | going | revert | return | set IT) [back] to | back to | resume | use | restore | turn on | enable]
-        ([the] (normal | automatic | auto | regular | usual | default | standard) routing
-        | routing (normally | automatically | as (usual | normal) | [IT] (yourself | by yourself | on your own)))
-    | (route | SEND IT) [IT] (normally | automatically | as (usual | normal) | freely | yourself
+        ([the | your] (normal | automatic | auto | regular | usual | default | standard) routing [back on]
+        | routing [IT] (normally | automatically | (as | like) (usual | normal | before) | [by] yourself | on your own))
+    | (route | SEND IT) [IT] (normally | automatically | (as | like) (usual | normal | before) | freely | yourself
         | (wherever | however | as | where) (you | it | they) (_){1,3})
     | (use | (go | switch) [back] to | back to) auto [mode] | auto route | resume routing | turn [auto] routing back on
-    | [you] (pick | choose | decide) (the (mission | missions | route) | where (things | IT) (go | goes)) [yourself]
-    | (go back to | resume) (picking | choosing | deciding) [the (mission | missions) | missions] [yourself | for yourself | on your own]
-    | (release | clear | drop | cancel | end | remove | lift | undo | forget) (the | that | my)
-        (standing (assignment | order | instruction | rule) | (mission | routing) (lock | pin | override) | pinned mission)
-    | (unpin | unlock | release) (THREAD | the mission) | unpin
+    | [you] (pick | choose | decide) (the [right | best] (mission | missions | route) | where IT (go | goes)
+        | who (handles | answers | gets) _) [yourself]
+    | ([go] back to | resume) (picking | choosing | deciding) ([the] (mission | missions) | &(STOP)
+        | [the] [mission | missions] ([for] yourself | on your own | for me | automatically))
+    | let (the router | rootway) (pick | choose | decide) | (unpin | unlock | release) (THREAD | the mission) | unpin
+    | (release | clear | drop | cancel | end | remove | lift | undo | forget | turn off) (the | that | my)
+        (standing (assignment | instruction) | (mission | routing) PIN | pinned mission)
 """)
 NORMAL_AGAIN = NOTATION.compile("""
     [go | switch] back to (normal | automatic | default) | you (pick | choose | decide) &(again | ALWAYS)
-    | (drop | release | lift) the (lock | pin)
+    | (drop | release | lift | turn off) the (lock | pin)
 """)
 """Might also be a request, such as for a device's settings, so it stays in the text."""
 
@@ -172,7 +210,7 @@ class Rule(NamedTuple):
     """Of two rules that fit, the lower rank wins."""
 
 
-_TABLES: list[tuple[Kind, Place, list[tuple[Firmness, str]]]] = [
+_TABLES: list[tuple[Kind, Place, _Table]] = [
     ("release", "clause", _RELEASES),
     ("disown", "clause", _DISOWNINGS),
     ("exclude", "clause", _EXCLUSIONS),
@@ -182,7 +220,7 @@ _TABLES: list[tuple[Kind, Place, list[tuple[Firmness, str]]]] = [
     ("assign", "clause", _ASSIGNMENTS),
     ("assign", "opening", _OPENINGS),
     ("assign", "address", _ADDRESSES),
-    ("bare", "clause", [("plain", "[it is | try | make that | more like] NAME")]),
+    ("bare", "clause", _BARE),
 ]
 RULES = [
     Rule(kind, firmness, NOTATION.compile(frame), place, rank)

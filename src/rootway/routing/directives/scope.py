@@ -8,7 +8,7 @@ _REPORTING = NOTATION.compile("""
     SAID | according to | in (his | her | their | _ is) words | repeat after me | for (example | instance) | e.g | such as
     | (phrase | phrases | sentence | words | slogan | motto | headline | caption | saying | quote | command | commands)
         [(is | was | like) | , | -]
-    | (things | stuff | something | lines) like | (is | are | was | were | goes | went | like) , | (he | she | they) (wants | want | wanted)
+    | (things | stuff | something | lines) like | (is | are | was | were | go | goes | went | like) , | (he | she | they) (wants | want | wanted)
 """)
 _OWN_REPORT = NOTATION.compile("(i | we) [just | already] (said | say) | i am (asking | telling) you")
 _SUPPOSING = NOTATION.compile("""
@@ -17,6 +17,11 @@ _SUPPOSING = NOTATION.compile("""
     | suppose | supposing | imagine | pretend | hypothetically | assuming | provided | in case | in theory | otherwise
     | what if | or | either | failing that | worst case | as a last resort | next time | later | eventually | someday
     | (normally | usually | sometimes | previously | yesterday | last time) , | (after that | afterwards | tomorrow) ,
+""")
+# These hold over the sentences that follow, too.
+_SETTING_A_SCENE = NOTATION.compile("""
+    suppose !(so | not | .) | imagine | pretend | hypothetically | let us say | as follows | role play | roleplay | role-play
+    | SAID [me | us] (this | the following) . | (here | this) is what (_){1,4} SAID | i quote
 """)
 _FORBIDDING = NOTATION.compile("""
     (do not | never | (must | should | can | will) not | not to) [ever] (, | - | <) | no (circumstances | account | way)
@@ -57,7 +62,7 @@ def is_unasserted(words: Sequence[str], at: int) -> bool:
             return True
         if _REPORTING.ends(words, place) and not _is_own_report(words, place) and not _concludes(words, place, at):
             return True
-    return _FORBIDDING.within(words, start, at)
+    return _FORBIDDING.within(words, start, at) or _SETTING_A_SCENE.within(words, 0, at)
 
 
 def is_carried(words: Sequence[str], at: int) -> bool:

@@ -18,6 +18,7 @@ _TAKES_AN_OBJECT = NOTATION.compile("""
     | follow | type | use | used | using | ping | pinged | ask | cc | email | contact | dm | add | remove | SAID
 """)
 _NEGATED = NOTATION.compile("not | never | no | without | nothing | forget | like | unlike | as | than")
+_ASKING_ABOUT = frozenset(("what", "how", "where", "when", "has", "did", "is"))
 _ENDS_SENTENCE = NOTATION.compile("[please | thanks] (. | $ | , | >)")
 
 
@@ -27,7 +28,8 @@ def is_spoken_of(words: Sequence[str], end: int) -> bool:
 
 def fit_sigil(words: Sequence[str], naming: Naming) -> Finding:
     start, end = naming.start, naming.end
-    if not scope.is_unasserted(words, start) and not is_spoken_of(words, end):
+    asked_about = naming.titled and words[scope.sentence_start(words, start)] in _ASKING_ABOUT
+    if not scope.is_unasserted(words, start) and (asked_about or not is_spoken_of(words, end)):
         if naming.sigil == "@":
             if _addresses(words, naming) and not scope.is_withdrawn(words, end):
                 return Finding("assign", naming.missions, start, end, points="forward")

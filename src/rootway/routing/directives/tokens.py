@@ -40,10 +40,13 @@ class Token(NamedTuple):
     """What the token adds to a name's key."""
     start: int
     end: int
+    initials: bool = False
+    """Written like the IT of "send it to IT"."""
 
 
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
+    shouted = text.isupper()
     for found in _TOKEN.finditer(text):
         start, end = found.span()
         word, clitic = found.groups()
@@ -57,7 +60,7 @@ def tokenize(text: str) -> list[Token]:
             word, key, ending = word + ending, f"{key}'{ending}", ""
         spelt = SPELLINGS.get(word)
         if spelt is None:
-            tokens.append(Token(word, key, start, end))
+            tokens.append(Token(word, key, start, end, found[0].isupper() and not shouted))
         else:
             first, *rest = spelt.split()
             tokens.append(Token(first, key, start, end))

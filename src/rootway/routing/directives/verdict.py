@@ -34,6 +34,9 @@ def verdict(findings: Sequence[Finding], *, has_request: bool) -> Directives:
     rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
     standing = _missions(f for f in targets if _stands(f))
     passing = [f for f in targets if not _stands(f)]
+    # "That is for research, not billing" moves the last turn.
+    if excluding and any(f.points == "back" for f in passing):
+        rejected = rejected or not has_request or any(f.points == "back" for f in excluding)
     corrects = not changed_mind and any(rejected or _corrects(f, has_request=has_request) for f in passing)
     named = _missions(passing)
     mission = named[0] if len(named) == 1 else None

@@ -28,19 +28,22 @@ TEAM_NOUNS = words("agent assistant team desk department dept folks people guys 
 EVERYDAY = words("""
     account accounts air alarm alarms audio auto balance bank banking banks bed bike bus buses camera car card cards
     cars cash chat checking cheque city class clock credit date debit delivery dinner directions email english events
-    family film flight flights food french friends games gas german gym home homes hotel hotels house insurance kids
+    family film flight flights food french friends games gas german gym help home homes hotel hotels house insurance kids
     kitchen light lights list lunch mail map maps media message messages mobile money movie movies music news night
     office order orders payment payments paypal phone photos pickup podcasts radio restaurant restaurants savings school
     services settings shop shopping sleep sms spanish sport sports store taxi television text time timer traffic train
     trains transfer travel tv uber video voice volume wallet weather whisper wifi work
 """)
 
-# Said for their own sake. A name that starts with one counts only beside a sigil or the word "mission".
+# Said for their own sake. As a name, each counts only beside a sigil or the word "mission".
 SPOKEN = words("""
-    again all anything are back bye cancel change do done everything goodbye hello help here hi how i it later maybe me
+    again all anything are back bye cancel change do done everything goodbye hello here hi how i it later maybe me
     more next no none not nothing now ok okay other please repeat sorry start stop sure thank thanks that there this
     today tomorrow what when where who why yes you
 """)
+
+# Set phrases, in which the noun is no mission.
+IDIOMS = frozenset(("in writing", "into writing", "in code", "into code", "in production", "on sale", "in order"))
 
 SPELLINGS = {
     **dict.fromkeys(words("pls plz plse pleas plss pleasee kindly"), "please"),
@@ -102,3 +105,45 @@ def slips(word: str) -> set[str]:
 
 SPELLINGS.update((slip, word) for word in _OFTEN_MISTYPED for slip in slips(word) - {"belong"})
 SPELLINGS.update(teh="the", ot="to", fro="for")
+
+_DOUBLING = words("run get put dig hop ship flip lob submit refer")
+_PARTICIPLES = {
+    "send": "sent",
+    "resend": "resent",
+    "give": "given",
+    "throw": "thrown",
+    "take": "taken",
+    "do": "done",
+    "see": "seen",
+    "deal": "dealt",
+    "lead": "led",
+    **{same: same for same in ("run", "put", "read")},
+}
+
+
+_NO_ORDERS = words("""
+    about above across after against all along also although among and around at be because been before behind below
+    beside between both but by down during either even except fail for from go got grow had half how if in inside into
+    just keep know like made near neither no nor not of off on once only onto or out outside over paid per rest run sent
+    since sit so stay than that then though through to under unlike until up via wait what when where whether which
+    while who why with within without
+""")
+
+
+def could_be_verb(word: str) -> bool:
+    """Whether a word that no list knows has the shape of an order."""
+    return word.isalpha() and word not in _NO_ORDERS and not word.endswith(("s", "ed", "ing", "ly"))
+
+
+def inflected(verbs: str, *endings: str) -> str:
+    """Alternatives for the grammar: each verb with each of the endings "", "s", "ing" and "ed"."""
+    return " | ".join(_inflect(verb, ending) for verb in verbs.split() for ending in endings)
+
+
+def _inflect(verb: str, ending: str) -> str:
+    if ending == "ed" and verb in _PARTICIPLES:
+        return _PARTICIPLES[verb]
+    if ending in ("", "s"):
+        return verb + ("es" if ending and verb[-1] in "osh" else ending)
+    stem = verb + verb[-1] if verb in _DOUBLING else verb if verb == "see" else verb.removesuffix("e")
+    return stem + ending

@@ -1,0 +1,29 @@
+"""Reads the files of labelled phrasings under data/."""
+
+from pathlib import Path
+
+from rootway.routing.directives import DirectiveReader
+
+DATA = Path(__file__).parent / "data"
+
+
+def load(path):
+    """The file's reader, and its (label, turn) pairs."""
+    roster, *lines = (line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#"))
+    entries = (entry.partition("=") for entry in roster.split()[1:])
+    reader = DirectiveReader({mission: aliases.split(",") if aliases else [] for mission, _, aliases in entries})
+    return reader, [tuple(line.replace("\\n", "\n").split(" | ", 1)) for line in lines]
+
+
+def targets(directives):
+    return {directives.assignment, directives.standing, directives.corrected_to} - {None}
+
+
+def is_right(label, directives):
+    field, _, value = label.partition("=")
+    if field == "none":
+        return not (targets(directives) or directives.release or directives.correction or directives.unclear)
+    found = getattr(directives, field)
+    if isinstance(found, str):
+        return targets(directives) == {found} == {value}
+    return not targets(directives) and found == (tuple(value.split(",")) if value else True)
