@@ -7,6 +7,7 @@ Corpora whose names start with the same five letters count as one source, and ar
 """
 
 import random
+import string
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -59,6 +60,11 @@ def opening_turns(folder: Path) -> Turns:
     return [(case["text"], case["mission"]) for case in firsts.values()]
 
 
+def gibberish(draw: random.Random) -> str:
+    keys = string.ascii_lowercase if draw.random() < 0.85 else string.digits
+    return " ".join("".join(draw.choices(keys, k=draw.randint(3, 8))) for _ in range(draw.randint(1, 4)))
+
+
 def cuts_of(config: Config, turns: Turns, strays: Turns) -> Iterator[tuple[Config, Turns]]:
     for seed, (missions, examples) in enumerate(CUTS):
         if missions >= len(config.missions):
@@ -72,7 +78,10 @@ def cuts_of(config: Config, turns: Turns, strays: Turns) -> Iterator[tuple[Confi
         owned = [turn for turn in shuffled if turn[1] in kept][:600]
         count = max(2, len(owned) // 9)
         near = [turn for turn in shuffled if turn[1] not in kept][:count]
-        yield replace(config, missions=kept), owned + near + draw.sample(strays, min(count, len(strays)))
+        # The fewer missions a roster has, the more of life lies outside it.
+        far = draw.choices(strays, k=max(count, len(owned) // missions)) if strays else []
+        noise: Turns = [(gibberish(draw), None) for _ in range(len(far) // 3)]
+        yield replace(config, missions=kept), owned + near + far + noise
 
 
 def collect(folders: Sequence[Path]) -> dict[str, list[Sample]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from rootway.adapters.word_vectors import WordLlamaVectors
 from rootway.contracts.config import Config
 from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoder, Floats, Scorer
+from rootway.routing.classifier.calibration import SCALES
 from rootway.routing.classifier.examples import Learned, gather
-from rootway.routing.classifier.fitting import VERSION, fit_tables, from_arrays, to_arrays
+from rootway.routing.classifier.fitting import VERSION, Tables, fit_tables, from_arrays, to_arrays
 from rootway.routing.classifier.reading import Classifier
+from rootway.routing.classifier.scripts import for_any_script
 from rootway.routing.classifier.words import SpelledVectors, WordVectors
 
 
@@ -31,14 +34,38 @@ class Scorers:
     """Content address of everything that affects a score."""
 
 
+class HeldOut(NamedTuple):
+    mission: str
+    example: str
+    rival: str
+    margin: float
+    """Its own mission's score less the rival's, each from about 0 to 1. Below 0 it would be misrouted."""
+
+
 def compile_scorers(
     config: Config, folder: Path, learned: Learned = MappingProxyType({}), *, encoder: Encoder | None = None
 ) -> Scorers:
     """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
     encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
     vectors = _load_word_vectors()
+    tables, address = _tables(config, learned, vectors, encoder)
+    return Scorers(Classifier(list(config.missions), tables, vectors), encoder, problem, address)
+
+
+def held_out(config: Config, folder: Path) -> list[HeldOut]:
+    """How each example of a mission would fare as a turn, had the classifier not been shown it."""
+    tables, _ = _tables(config, {}, _load_word_vectors(), _load_encoder(config, folder)[0])
+    fit, names, examples = (tables.encoded or tables).fit, list(config.missions), gather(config, {})
+    return [
+        HeldOut(names[example.label], example.text, names[rival], float(margin))
+        for source, rival, margin in zip(tables.sources, fit.rivals, fit.margins, strict=True)
+        if source >= 0 and (example := examples[source]).said and rival != example.label < len(names)
+    ]
+
+
+def _tables(config: Config, learned: Learned, vectors: WordVectors, encoder: Encoder | None) -> tuple[Tables, str]:
     names, examples, declared = list(config.missions), gather(config, learned), gather(config, {})
-    address = _digest(ascii((VERSION, names, examples, vectors.id, encoder and encoder.id))).hex()
+    address = _digest(ascii((VERSION, SCALES, names, examples, vectors.id, encoder and encoder.id))).hex()
     cache = ArrayCache()
     if arrays := cache.get(f"tables-{address}"):
         tables = from_arrays(arrays)
@@ -49,14 +76,14 @@ def compile_scorers(
         # Learned examples are users' words, which `rootway forget` could not reach in a cache.
         if examples == declared:
             cache.put(f"tables-{address}", to_arrays(tables))
-    return Scorers(Classifier(names, tables, vectors), encoder, problem, address)
+    return tables, address
 
 
 def _load_encoder(config: Config, folder: Path) -> tuple[Encoder | None, str | None]:
     if config.encoder.model is None:
         return None, "The encoder is turned off: encoder.model is null."
     try:
-        return OnnxEncoder(config.encoder.model, config.encoder, folder), None
+        return for_any_script(OnnxEncoder(config.encoder.model, config.encoder, folder)), None
     except EncoderUnavailableError as error:
         return None, str(error)
 

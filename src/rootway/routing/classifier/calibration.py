@@ -16,16 +16,12 @@ class Clues(NamedTuple):
     constant: float
     lead: float
     """The `height` of the best mission's score."""
-    background: float
-    """The score of small talk and of other subjects."""
     meaning: float
     """The cosine with the best mission's nearest example, by static vectors."""
     overlap: float
     """The same, by grams."""
     typical: float
     """What the roster's own examples score when left out. Narrow missions score high, and ask more of a turn."""
-    fewness: float
-    """One over the number of missions."""
     depth: float
     """The logarithm of the number of examples to a mission."""
 
@@ -35,9 +31,10 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(12.5, Clues(-0.44, 10.0, -1.12, 1.86, 0.67, -5.02, 1.31, -0.47))
-FAST: Final = Scale(10.75, Clues(-0.35, 8.09, -0.62, 2.28, 2.26, -5.33, 1.28, -0.46))
-DEEP: Final = Scale(12.5, Clues(-1.47, 10.92, -0.1, 1.53, 1.18, -4.98, 1.1, -0.38))
+WORDS_ALONE: Final = Scale(12.5, Clues(-0.39, 5.85, 4.63, 1.68, -4.59, -0.25))
+FAST: Final = Scale(10.75, Clues(0.31, 6.17, 3.47, 2.57, -5.85, -0.26))
+DEEP: Final = Scale(12.5, Clues(-0.15, 8.3, 2.48, 1.36, -5.39, -0.17))
+SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 
 
 def height(score: float) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.background import OTHER_SUBJECTS, SMALL_TALK
+from rootway.routing.classifier.background import OTHER_LANGUAGES, OTHER_SUBJECTS, SMALL_TALK
 from rootway.routing.classifier.lexicon import unit_rows
 
 Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
@@ -28,11 +28,14 @@ class Example(NamedTuple):
     text: str
     label: int
     weight: float = 1.0
+    said: bool = True
+    """False for a name or a description, which is not how a user would ask."""
 
 
 OUT_OF_SCOPE: Final = 0
 TALK: Final = 1
 ELSEWHERE: Final = 2
+FOREIGN: Final = 3
 
 
 def gather(config: Config, learned: Learned) -> list[Example]:
@@ -41,15 +44,17 @@ def gather(config: Config, learned: Learned) -> list[Example]:
     for label, (name, mission) in enumerate(config.missions.items()):
         names = [_NAME_BREAK.sub(" ", called) for called in (name, *mission.aliases)]
         topics = _LIST_BREAK.split(mission.description) if len(mission.examples) < 5 else []
-        texts = dict.fromkeys([*mission.examples, *names, mission.description, *topics])
-        examples += [Example(text, label) for text in texts if text.strip()]
+        about = dict.fromkeys([*names, mission.description, *topics], False)
+        texts = about | dict.fromkeys(mission.examples, True)
+        examples += [Example(text, label, said=said) for text, said in texts.items() if text.strip()]
         examples += [Example(text, label, weight) for text, weight in learned.get(name, ())]
     none = len(config.missions)
     examples += [Example(text, none + OUT_OF_SCOPE) for text in config.out_of_scope]
     examples += [Example(text, none + OUT_OF_SCOPE, weight) for text, weight in learned.get(None, ())]
     examples += [Example(text, none + TALK) for text in SMALL_TALK]
     examples += [Example(text, none + ELSEWHERE) for text in OTHER_SUBJECTS]
-    return [Example(text[:_MAX_CHARACTERS], label, weight) for text, label, weight in examples if weight > 0]
+    examples += [Example(text, none + FOREIGN) for text in OTHER_LANGUAGES]
+    return [example._replace(text=example.text[:_MAX_CHARACTERS]) for example in examples if example.weight > 0]
 
 
 def merge(labels: NDArray[np.int64], vectors: Floats) -> list[NDArray[np.int64]]:

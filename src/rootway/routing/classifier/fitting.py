@@ -1,7 +1,7 @@
 """Fits the tables that the classifier reads: kernel ridge regression across all missions at once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import kernels
-from rootway.routing.classifier.examples import ELSEWHERE, OUT_OF_SCOPE, TALK, Example, merge
+from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE, TALK, Example, merge
 from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
 from rootway.routing.classifier.words import WordVectors, words_of
 
@@ -22,13 +22,22 @@ _GUESS_WIDTH: Final = 128
 _CLAIMED: Final = 0.28
 """A background sentence this near to an example may be the roster's own business."""
 _CLAIMED_BY_WORDS: Final = 0.38
+_STRAYS: Final = 5
+_SAME: Final = 0.65
+_USUAL_SCORE: Final = 0.4
+_USUAL_COUNT: Final = 12
+"""A handful of examples says little of what a roster's turns will score, so they are pooled with a usual score."""
 
 
 class Fit(Struct, frozen=True):
     weights: Floats
-    """Times a text's kernel, gives a score for each mission and then one for each label that is none."""
-    typical: Floats
-    """The mean score of an example for its own mission, were it left out of the fit."""
+    """Times a text's kernel, gives a score for each mission and then one for `out_of_scope`."""
+    traits: Floats
+    """The score that the roster's language alone earns, then the last two of `calibration.Clues`."""
+    rivals: NDArray[np.int64]
+    """For each row, were it left out of the fit: the best mission but its own,"""
+    margins: Floats
+    """and by how much its own leads."""
 
 
 class Encoded(Struct, frozen=True):
@@ -44,6 +53,8 @@ class Encoded(Struct, frozen=True):
 
 class Tables(Struct, frozen=True):
     labels: NDArray[np.int64]
+    sources: NDArray[np.int64]
+    """The example behind each row, or -1 where several were merged."""
     index: Index
     fit: Fit
     encoded: Encoded | None = None
@@ -64,53 +75,79 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Tables:
         return {key.rpartition(".")[2]: value for key, value in arrays.items() if key.rpartition(".")[0] == prefix}
 
     encoded = Encoded(**under("encoded"), fit=Fit(**under("encoded.fit"))) if under("encoded") else None
-    return Tables(arrays["labels"], Index(**under("index")), Fit(**under("fit")), encoded)
+    return Tables(arrays["labels"], arrays["sources"], Index(**under("index")), Fit(**under("fit")), encoded)
+
+
+class _Rows(NamedTuple):
+    labels: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    said: NDArray[np.bool_]
+    missions: int
 
 
 def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors, encodings: Floats | None) -> Tables:
     words = [words_of(example.text) for example in examples]
     labels = np.array([example.label for example in examples])
-    meanings = meanings_of(words, vectors)
-    if encodings is None:
-        likeness, claimed = meanings, _CLAIMED_BY_WORDS
-    else:
+    likeness = meanings = meanings_of(words, vectors)
+    if encodings is not None:
         # Some encoders find all texts alike. Measured from the middle of unrelated ones, they share one scale.
         centre = encodings[labels == missions + ELSEWHERE].mean(0)
-        likeness, claimed = unit_rows(encodings - centre), _CLAIMED
-    background = labels > missions + OUT_OF_SCOPE
-    nearest = (likeness[background] @ likeness[labels < missions].T).max(1)
-    kept = np.append(np.flatnonzero(~background), np.flatnonzero(background)[nearest < claimed])
-    rows = [kept[members] for members in merge(labels[kept], likeness[kept])]
-
-    labels = labels[[members[0] for members in rows]]
-    weights = np.array([sum(examples[member].weight for member in members) for members in rows])
-    texts = [[word for member in members for word in words[member]] for members in rows]
-    index = build_index(texts, _pooled(meanings, rows))
+        likeness = unit_rows(encodings - centre)
+    said = np.array([example.said for example in examples])
+    kept = _useful(labels - missions, said, likeness, _CLAIMED_BY_WORDS if encodings is None else _CLAIMED)
+    groups = [kept[members] for members in merge(labels[kept], likeness[kept])]
+    rows = _Rows(
+        labels[[members[0] for members in groups]],
+        np.array([sum(examples[member].weight for member in members) for members in groups]),
+        np.array([said[members].any() for members in groups]),
+        missions,
+    )
+    sources = np.array([members[0] if len(members) == 1 else -1 for members in groups])
+    texts = [[word for member in members for word in words[member]] for members in groups]
+    index = build_index(texts, _pooled(meanings, groups))
     cosines = index.meanings @ index.meanings.T
     by_words = kernels.by_words(mutual_overlaps(index), cosines)
     if encodings is None:
-        return Tables(labels, index, _fit(by_words, labels, weights, missions))
+        return Tables(rows.labels, sources, index, _fit(by_words, rows))
 
-    encoded = _pooled(likeness, rows)
+    encoded = _pooled(likeness, groups)
     guesser, guesses = _fit_guesser(by_words + cosines, encoded)
-    fast = _fit(by_words + kernels.closeness(guesses @ guesses.T), labels, weights, missions)
-    deep = _fit(kernels.with_encoder(by_words, encoded @ encoded.T), labels, weights, missions)
-    return Tables(labels, index, fast, Encoded(centre, encoded, deep, guesser, guesses))
+    del cosines
+    fast = _fit(by_words + kernels.closeness(guesses @ guesses.T), rows)
+    deep = _fit(kernels.with_encoder(by_words, encoded @ encoded.T), rows)
+    return Tables(rows.labels, sources, index, fast, Encoded(centre, encoded, deep, guesser, guesses))
 
 
-def _pooled(vectors: Floats, rows: Sequence[NDArray[np.int64]]) -> Floats:
-    return unit_rows(np.array([vectors[members].sum(0) for members in rows]))
+def _useful(offsets: NDArray[np.int64], said: NDArray[np.bool_], likeness: Floats, claimed: float) -> NDArray[np.int64]:
+    """The roster's own examples, and the background sentences that it has no claim to."""
+    background = np.flatnonzero(offsets > OUT_OF_SCOPE)
+    cosines = likeness[background] @ likeness[offsets < 0].T
+    nearest = cosines.max(1)
+    # Any two short phrases are somewhat alike, so a bare name claims less small talk than an example does.
+    unsaid = (cosines[:, said[offsets < 0]].max(1, initial=0) < claimed) & (nearest < _SAME)
+    kinds = [offsets[background] == TALK, offsets[background] == FOREIGN]
+    wanted = np.select(kinds, [unsaid, (nearest > claimed / 2) & (nearest < _SAME)], nearest < claimed)
+    return np.append(np.flatnonzero(offsets <= OUT_OF_SCOPE), background[wanted])
 
 
-def _fit(kernel: Floats, labels: NDArray[np.int64], weights: NDArray[np.float64], missions: int) -> Fit:
-    targets = np.zeros((len(labels), missions + ELSEWHERE + 1), np.float32)
-    targets[np.arange(len(labels)), labels] = 1
-    kernel[np.diag_indices_from(kernel)] += _RIDGE / weights
+def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
+    return unit_rows(np.array([vectors[members].sum(0) for members in groups]))
+
+
+def _fit(kernel: Floats, rows: _Rows) -> Fit:
+    targets = np.zeros((len(kernel), rows.missions + FOREIGN + 1), np.float32)
+    targets[np.arange(len(kernel)), rows.labels] = 1
+    kernel[np.diag_indices_from(kernel)] += _RIDGE / rows.weights
     inverse = np.linalg.inv(kernel)
     solved = inverse @ targets
-    owned = np.flatnonzero(labels < missions)
-    left_out = 1 - solved[owned, labels[owned]] / inverse.diagonal()[owned]
-    return Fit(np.ascontiguousarray(solved.T), left_out.mean(keepdims=True))
+    said = np.flatnonzero((rows.labels < rows.missions) & rows.said)
+    left_out = targets - solved / inverse.diagonal()[:, None]
+    own = left_out[targets > 0]
+    others = np.where(targets > 0, -1, left_out)[:, : rows.missions]
+    strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
+    typical = (own[said].sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
+    traits = np.array([max(strays.sum(), 0) / _STRAYS, typical, np.log1p(len(said) / rows.missions)], np.float32)
+    return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
 
 
 def _fit_guesser(kernel: Floats, encoded: Floats) -> tuple[Floats, Floats]:

@@ -1,7 +1,6 @@
 """Scores one short text against the compiled tables."""
 
 from collections.abc import Iterable, Sequence
-from math import log
 from typing import Final
 
 import numpy as np
@@ -10,7 +9,6 @@ from msgspec import Struct
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
 from rootway.routing.classifier.calibration import Scale
-from rootway.routing.classifier.examples import ELSEWHERE, OUT_OF_SCOPE, TALK
 from rootway.routing.classifier.fitting import Fit, Tables
 from rootway.routing.classifier.lexicon import Lexicon
 from rootway.routing.classifier.words import WordVectors, words_of
@@ -56,8 +54,6 @@ class Scoring:
         starts: Sequence[int] = np.searchsorted(tables.labels, np.arange(missions + 2)).tolist()
         self._rows = list(map(slice, starts, starts[1:]))
         self._refuses = starts[-1] > starts[-2]
-        self._traits = (1 / missions, log(starts[missions] / missions))
-        self._nones = missions + np.array([OUT_OF_SCOPE, TALK, ELSEWHERE])
 
     def by_words(self, text: str) -> Scores:
         overlaps, meanings = self._lexicon.compare(words_of(text))
@@ -73,7 +69,7 @@ class Scoring:
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded = self._tables.encoded
-        if encoded is None:
+        if encoded is None or not scores.likeness.meanings.any():  # A text without words has no meaning to add.
             return scores
         centred = vector - encoded.centre
         centred *= (float(centred.dot(centred)) or 1.0) ** -0.5
@@ -84,23 +80,22 @@ class Scoring:
         count = self._missions
         values = fit.weights.dot(kernel) if count <= _MANY_MISSIONS else self._score_near(kernel, fit)
         leaders = values[:count].argsort()[: -SHORTLIST - 1 : -1].tolist()
-        refused, talk, elsewhere = values[count:].tolist()
+        stray, typical, depth = fit.traits.tolist()
         rows = self._rows[leaders[0]]
         clues = (
             1.0,
-            calibration.height(values.item(leaders[0])),
-            talk + elsewhere,
+            calibration.height(values.item(leaders[0]) - stray),
             _greatest(likeness.meanings[rows]),
             _greatest(likeness.overlaps[rows]),
-            fit.typical.item(),
-            *self._traits,
+            typical,
+            depth,
         )
-        refusal = calibration.odds(scale, [refused])[0] if self._refuses else 0.0
+        refusal = calibration.odds(scale, [values.item(count)])[0] if self._refuses else 0.0
         return Scores(likeness, scale, values, leaders, clues, calibration.owned_chance(scale, clues), refusal)
 
     def _score_near(self, kernel: Floats, fit: Fit) -> Floats:
         """A mission with no example near the text scores next to nothing, so a large roster skips most."""
-        labels = np.append(self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]], self._nones)
+        labels = np.append(self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]], self._missions)
         values = np.zeros(len(fit.weights), np.float32)
         values[labels] = fit.weights.take(labels, 0).dot(kernel)
         return values
