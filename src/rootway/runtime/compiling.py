@@ -17,9 +17,10 @@ from rootway.contracts.config import Config
 from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoder, Floats, Scorer
 from rootway.routing.classifier.calibration import SCALES
-from rootway.routing.classifier.examples import Learned, gather
+from rootway.routing.classifier.examples import Example, Learned, gather
 from rootway.routing.classifier.fitting import VERSION, Tables, fit_tables, from_arrays, to_arrays
 from rootway.routing.classifier.reading import Classifier
+from rootway.routing.classifier.scoring import Scoring
 from rootway.routing.classifier.scripts import for_any_script
 from rootway.routing.classifier.words import SpelledVectors, WordVectors
 
@@ -48,14 +49,15 @@ def compile_scorers(
     """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
     encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
     vectors = _load_word_vectors()
-    tables, address = _tables(config, learned, vectors, encoder)
-    return Scorers(Classifier(list(config.missions), tables, vectors), encoder, problem, address)
+    tables, examples, address = _compile(config, learned, vectors, encoder)
+    scoring = Scoring(tables, examples, len(config.missions), vectors)
+    return Scorers(Classifier(list(config.missions), scoring), encoder, problem, address)
 
 
 def held_out(config: Config, folder: Path) -> list[HeldOut]:
     """How each example of a mission would fare as a turn, had the classifier not been shown it."""
-    tables, _ = _tables(config, {}, _load_word_vectors(), _load_encoder(config, folder)[0])
-    fit, names, examples = (tables.encoded or tables).fit, list(config.missions), gather(config, {})
+    tables, examples, _ = _compile(config, {}, _load_word_vectors(), _load_encoder(config, folder)[0])
+    fit, names = (tables.encoded or tables).fit, list(config.missions)
     return [
         HeldOut(names[example.label], example.text, names[rival], float(margin))
         for source, rival, margin in zip(tables.sources, fit.rivals, fit.margins, strict=True)
@@ -63,8 +65,11 @@ def held_out(config: Config, folder: Path) -> list[HeldOut]:
     ]
 
 
-def _tables(config: Config, learned: Learned, vectors: WordVectors, encoder: Encoder | None) -> tuple[Tables, str]:
-    names, examples, declared = list(config.missions), gather(config, learned), gather(config, {})
+def _compile(
+    config: Config, learned: Learned, vectors: WordVectors, encoder: Encoder | None
+) -> tuple[Tables, list[Example], str]:
+    names, declared = list(config.missions), gather(config, {})
+    examples = gather(config, learned) if learned else declared
     address = _digest(ascii((VERSION, SCALES, names, examples, vectors.id, encoder and encoder.id))).hex()
     cache = ArrayCache()
     if arrays := cache.get(f"tables-{address}"):
@@ -76,7 +81,7 @@ def _tables(config: Config, learned: Learned, vectors: WordVectors, encoder: Enc
         # Learned examples are users' words, which `rootway forget` could not reach in a cache.
         if examples == declared:
             cache.put(f"tables-{address}", to_arrays(tables))
-    return tables, address
+    return tables, examples, address
 
 
 def _load_encoder(config: Config, folder: Path) -> tuple[Encoder | None, str | None]:

@@ -16,14 +16,12 @@ class Clues(NamedTuple):
     constant: float
     lead: float
     """The `height` of the best mission's score."""
-    meaning: float
-    """The cosine with the best mission's nearest example, by static vectors."""
-    overlap: float
-    """The same, by grams."""
+    wording: float
+    """How near its words are to the best mission's: to its nearest example, or word by word on the deep rung."""
     typical: float
     """What the roster's own examples score when left out. Narrow missions score high, and ask more of a turn."""
     depth: float
-    """The logarithm of the number of examples to a mission."""
+    """The logarithm of the number of examples to a mission, up to five."""
 
 
 class Scale(NamedTuple):
@@ -31,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(12.5, Clues(-0.39, 5.85, 4.63, 1.68, -4.59, -0.25))
-FAST: Final = Scale(10.75, Clues(0.31, 6.17, 3.47, 2.57, -5.85, -0.26))
-DEEP: Final = Scale(12.5, Clues(-0.15, 8.3, 2.48, 1.36, -5.39, -0.17))
+WORDS_ALONE: Final = Scale(12.5, Clues(0.3, 10.77, 3.25, -5.46, -1.5))
+FAST: Final = Scale(10.75, Clues(0.71, 8.43, 5.48, -6.21, -1.39))
+DEEP: Final = Scale(12.5, Clues(-0.08, 11.09, 3.53, -5.59, -1.71))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 
 

@@ -11,6 +11,7 @@ from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier.background import OTHER_LANGUAGES, OTHER_SUBJECTS, SMALL_TALK
 from rootway.routing.classifier.lexicon import unit_rows
+from rootway.routing.classifier.words import words_of
 
 Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
 
@@ -33,9 +34,9 @@ class Example(NamedTuple):
 
 
 OUT_OF_SCOPE: Final = 0
-TALK: Final = 1
-ELSEWHERE: Final = 2
-FOREIGN: Final = 3
+FOREIGN: Final = 1
+TALK: Final = 2
+ELSEWHERE: Final = 3
 
 
 def gather(config: Config, learned: Learned) -> list[Example]:
@@ -44,17 +45,26 @@ def gather(config: Config, learned: Learned) -> list[Example]:
     for label, (name, mission) in enumerate(config.missions.items()):
         names = [_NAME_BREAK.sub(" ", called) for called in (name, *mission.aliases)]
         topics = _LIST_BREAK.split(mission.description) if len(mission.examples) < 5 else []
-        about = dict.fromkeys([*names, mission.description, *topics], False)
+        about = dict.fromkeys([*names, *filter(str.strip, [mission.description, *topics])], False)
         texts = about | dict.fromkeys(mission.examples, True)
-        examples += [Example(text, label, said=said) for text, said in texts.items() if text.strip()]
+        examples += [Example(text, label, said=said) for text, said in texts.items() if text.strip() or not said]
         examples += [Example(text, label, weight) for text, weight in learned.get(name, ())]
     none = len(config.missions)
     examples += [Example(text, none + OUT_OF_SCOPE) for text in config.out_of_scope]
     examples += [Example(text, none + OUT_OF_SCOPE, weight) for text, weight in learned.get(None, ())]
+    if _is_foreign(config):
+        examples += [Example(text, none + FOREIGN) for text in OTHER_LANGUAGES]
     examples += [Example(text, none + TALK) for text in SMALL_TALK]
     examples += [Example(text, none + ELSEWHERE) for text in OTHER_SUBJECTS]
-    examples += [Example(text, none + FOREIGN) for text in OTHER_LANGUAGES]
     return [example._replace(text=example.text[:_MAX_CHARACTERS]) for example in examples if example.weight > 0]
+
+
+def _is_foreign(config: Config) -> bool:
+    """Whether a good part of the roster is in a language other than English."""
+    english = words_of(" ".join(OTHER_SUBJECTS)).keys()
+    foreign = words_of(" ".join(OTHER_LANGUAGES)).keys()
+    texts = [words_of(text[:200]) for one in config.missions.values() for text in one.examples[:3] or [one.description]]
+    return 4 * sum(len(foreign & words) > len(english & words) for words in texts) >= len(texts)
 
 
 def merge(labels: NDArray[np.int64], vectors: Floats) -> list[NDArray[np.int64]]:

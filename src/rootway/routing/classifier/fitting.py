@@ -126,7 +126,7 @@ def _useful(offsets: NDArray[np.int64], said: NDArray[np.bool_], likeness: Float
     # Any two short phrases are somewhat alike, so a bare name claims less small talk than an example does.
     unsaid = (cosines[:, said[offsets < 0]].max(1, initial=0) < claimed) & (nearest < _SAME)
     kinds = [offsets[background] == TALK, offsets[background] == FOREIGN]
-    wanted = np.select(kinds, [unsaid, (nearest > claimed / 2) & (nearest < _SAME)], nearest < claimed)
+    wanted = np.select(kinds, [unsaid, nearest < _SAME], nearest < claimed)
     return np.append(np.flatnonzero(offsets <= OUT_OF_SCOPE), background[wanted])
 
 
@@ -135,7 +135,7 @@ def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
 
 
 def _fit(kernel: Floats, rows: _Rows) -> Fit:
-    targets = np.zeros((len(kernel), rows.missions + FOREIGN + 1), np.float32)
+    targets = np.zeros((len(kernel), rows.missions + ELSEWHERE + 1), np.float32)
     targets[np.arange(len(kernel)), rows.labels] = 1
     kernel[np.diag_indices_from(kernel)] += _RIDGE / rows.weights
     inverse = np.linalg.inv(kernel)
@@ -146,7 +146,9 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     others = np.where(targets > 0, -1, left_out)[:, : rows.missions]
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
     typical = (own[said].sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
-    traits = np.array([max(strays.sum(), 0) / _STRAYS, typical, np.log1p(len(said) / rows.missions)], np.float32)
+    traits = np.array(
+        [max(strays.sum(), 0) / _STRAYS, typical, np.log1p(min(len(said) / rows.missions, 5))], np.float32
+    )
     return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
 
 

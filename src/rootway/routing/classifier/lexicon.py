@@ -99,6 +99,12 @@ class Lexicon:
         overlaps = total[1 + self._width :] * (total.item(0) or 1.0) ** -0.5
         return overlaps, self._index.meanings.dot(meaning * (float(meaning.dot(meaning)) or 1.0) ** -0.5)
 
+    def coverage(self, words: Collection[str], vocabulary: Floats) -> float:
+        """The mean cosine of each word with its nearest in `vocabulary`, weighted by how much the word matters."""
+        meanings = np.array([self._share(word)[1 : 1 + self._width] for word in words])
+        squares = np.einsum("ij,ij->i", meanings, meanings)
+        return float((meanings @ vocabulary.T).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
+
     def _share_of(self, word: str) -> Floats:
         """All that one word adds to a text: its grams' squared length, its vector, its overlap with each row."""
         grams = grams_of(word)

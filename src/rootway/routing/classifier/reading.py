@@ -5,10 +5,8 @@ from typing import Final
 
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Floats, Reading
-from rootway.routing.classifier.fitting import Tables
 from rootway.routing.classifier.passages import SHORT, Passage, clauses_of, passages_of
 from rootway.routing.classifier.scoring import Scores, Scoring
-from rootway.routing.classifier.words import WordVectors
 
 _MAX_FOCUS: Final = 400
 _CLEAR_REQUEST: Final = 0.7
@@ -18,10 +16,10 @@ _SPOKEN: Final = 0.5
 
 
 class Classifier:
-    def __init__(self, names: Sequence[str], tables: Tables, vectors: WordVectors) -> None:
+    def __init__(self, names: Sequence[str], scoring: Scoring) -> None:
         self.names = tuple(names)
         self.labels = {name: label for label, name in enumerate(names)}
-        self.scoring = Scoring(tables, len(names), vectors)
+        self.scoring = scoring
 
     def read(self, text: str) -> "TurnReading":
         if len(text) <= SHORT:

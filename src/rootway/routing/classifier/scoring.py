@@ -1,6 +1,9 @@
 """Scores one short text against the compiled tables."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import Final
 
 import numpy as np
@@ -9,20 +12,22 @@ from msgspec import Struct
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
 from rootway.routing.classifier.calibration import Scale
+from rootway.routing.classifier.examples import Example
 from rootway.routing.classifier.fitting import Fit, Tables
-from rootway.routing.classifier.lexicon import Lexicon
+from rootway.routing.classifier.lexicon import Lexicon, meanings_of
 from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
 _MANY_MISSIONS: Final = 200
 _NEAR_ROWS: Final = 48
+_MAX_VOCABULARY: Final = 512
+_MAX_VOCABULARIES: Final = 256
 
 
 class Likeness(Struct, frozen=True, gc=False):
-    """How a text compares with each row of the tables, by its words."""
+    """A text's words, and how like each row of the tables they are."""
 
-    overlaps: Floats
-    meanings: Floats
+    words: Collection[str]
     kernel: Floats
 
 
@@ -48,57 +53,64 @@ class Scores(Struct, frozen=True, gc=False):
 
 
 class Scoring:
-    def __init__(self, tables: Tables, missions: int, vectors: WordVectors) -> None:
-        self._tables, self._missions = tables, missions
+    def __init__(self, tables: Tables, examples: Sequence[Example], missions: int, vectors: WordVectors) -> None:
+        self._tables, self._missions, self._vectors = tables, missions, vectors
         self._lexicon = Lexicon(tables.index, vectors)
         starts: Sequence[int] = np.searchsorted(tables.labels, np.arange(missions + 2)).tolist()
         self._rows = list(map(slice, starts, starts[1:]))
         self._refuses = starts[-1] > starts[-2]
+        self._texts = {label: [one.text for one in group] for label, group in groupby(examples, lambda one: one.label)}
+        self._vocabulary = lru_cache(_MAX_VOCABULARIES)(self._vocabulary_of)
 
     def by_words(self, text: str) -> Scores:
-        overlaps, meanings = self._lexicon.compare(words_of(text))
-        likeness = Likeness(overlaps, meanings, kernels.by_words(overlaps, meanings))
-        encoded = self._tables.encoded
-        if encoded is None:
-            return self._score(likeness, likeness.kernel, self._tables.fit, calibration.WORDS_ALONE)
-        guess = encoded.guesser.dot(likeness.kernel + meanings)
-        guess *= (float(guess.dot(guess)) or 1.0) ** -0.5
-        kernel = kernels.closeness(encoded.guesses.dot(guess))
-        kernel += likeness.kernel
-        return self._score(likeness, kernel, self._tables.fit, calibration.FAST)
+        words, encoded, fit = words_of(text), self._tables.encoded, self._tables.fit
+        overlaps, meanings = self._lexicon.compare(words)
+        kernel = wording = kernels.by_words(overlaps, meanings)
+        if encoded:
+            guess = encoded.guesser.dot(wording + meanings)
+            guess *= (float(guess.dot(guess)) or 1.0) ** -0.5
+            kernel = kernels.closeness(encoded.guesses.dot(guess))
+            kernel += wording
+        values, leaders = self._rank(kernel, fit)
+        rows = self._rows[leaders[0]]
+        nearness = (_greatest(meanings[rows]) + _greatest(overlaps[rows])) / 2
+        scale = calibration.FAST if encoded else calibration.WORDS_ALONE
+        return self._calibrate(Likeness(words, wording), scale, fit, values, leaders, nearness)
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
-        encoded = self._tables.encoded
-        if encoded is None or not scores.likeness.meanings.any():  # A text without words has no meaning to add.
+        encoded, likeness = self._tables.encoded, scores.likeness
+        if encoded is None or not likeness.words:
             return scores
         centred = vector - encoded.centre
         centred *= (float(centred.dot(centred)) or 1.0) ** -0.5
-        kernel = kernels.with_encoder(scores.likeness.kernel, encoded.vectors.dot(centred))
-        return self._score(scores.likeness, kernel, encoded.fit, calibration.DEEP)
+        values, leaders = self._rank(kernels.with_encoder(likeness.kernel, encoded.vectors.dot(centred)), encoded.fit)
+        coverage = self._lexicon.coverage(likeness.words, self._vocabulary(leaders[0]))
+        return self._calibrate(likeness, calibration.DEEP, encoded.fit, values, leaders, coverage)
 
-    def _score(self, likeness: Likeness, kernel: Floats, fit: Fit, scale: Scale) -> Scores:
-        count = self._missions
-        values = fit.weights.dot(kernel) if count <= _MANY_MISSIONS else self._score_near(kernel, fit)
-        leaders = values[:count].argsort()[: -SHORTLIST - 1 : -1].tolist()
+    def _rank(self, kernel: Floats, fit: Fit) -> tuple[Floats, list[int]]:
+        if self._missions <= _MANY_MISSIONS:
+            values = fit.weights.dot(kernel)
+        else:
+            # A mission with no example near the text scores next to nothing, so a large roster skips most.
+            near = self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]]
+            labels = np.unique(np.append(near[near < self._missions], self._missions))
+            values = np.zeros(len(fit.weights), np.float32)
+            values[labels] = fit.weights.take(labels, 0).dot(kernel)
+        return values, values[:-1].argsort()[: -SHORTLIST - 1 : -1].tolist()
+
+    def _calibrate(
+        self, likeness: Likeness, scale: Scale, fit: Fit, values: Floats, leaders: list[int], wording: float
+    ) -> Scores:
         stray, typical, depth = fit.traits.tolist()
-        rows = self._rows[leaders[0]]
-        clues = (
-            1.0,
-            calibration.height(values.item(leaders[0]) - stray),
-            _greatest(likeness.meanings[rows]),
-            _greatest(likeness.overlaps[rows]),
-            typical,
-            depth,
-        )
-        refusal = calibration.odds(scale, [values.item(count)])[0] if self._refuses else 0.0
-        return Scores(likeness, scale, values, leaders, clues, calibration.owned_chance(scale, clues), refusal)
+        clues = (1.0, calibration.height(values.item(leaders[0]) - stray), wording, typical, depth)
+        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
+        refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
+        return Scores(likeness, scale, values, leaders, clues, owned, refusal)
 
-    def _score_near(self, kernel: Floats, fit: Fit) -> Floats:
-        """A mission with no example near the text scores next to nothing, so a large roster skips most."""
-        labels = np.append(self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]], self._missions)
-        values = np.zeros(len(fit.weights), np.float32)
-        values[labels] = fit.weights.take(labels, 0).dot(kernel)
-        return values
+    def _vocabulary_of(self, mission: int) -> Floats:
+        texts = self._texts[mission]
+        counts = Counter(word for text in texts[:: 1 + len(texts) // _MAX_VOCABULARY] for word in words_of(text))
+        return meanings_of([[word] for word, _ in counts.most_common(_MAX_VOCABULARY)], self._vectors)
 
 
 def _greatest(values: Floats) -> float:
