@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from rootway.contracts.evidence import Evidence
 from rootway.contracts.terms import DataClass, Role
 
 
@@ -12,6 +13,14 @@ class Principal(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fal
     role: Role = "user"
     user: str | None = None
     groups: tuple[str, ...] = ()
+
+    @property
+    def oversees(self) -> bool:
+        """Acts for the whole deployment. An end user does not, whoever's key their front end holds."""
+        return self.role == "operator" and self.user is None
+
+    def may_see(self, asker: "Principal") -> bool:
+        return self.oversees or (self.id, self.user) == (asker.id, asker.user)
 
 
 OPERATOR = Principal("operator", "operator")
@@ -27,3 +36,5 @@ class Turn(Struct, frozen=True, gc=False):
     """The least protection that the turn gets, whatever it is routed to."""
     typed: bool = True
     """False for words that are not the operator's own, which are never read for directives."""
+    legacy: Evidence | None = None
+    """The choice of the router that rootway is replacing, where that one has the authority."""

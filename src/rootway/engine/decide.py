@@ -1,6 +1,6 @@
 """The spine from intake to commit: the order of the stages, with no I/O and no judgment of its own."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any, Final, TypeVar
 
 from rootway.contracts.decision import Clarification, Rung, Step
@@ -56,11 +56,22 @@ def decide(state: EffectiveState, intake: Intake, executing: bool = False) -> St
         elif not intent.control:
             if not (yield from _choose(record)):
                 return fail(record, "scorer")
-            if intent.corrects:
-                yield from _guard_repeat(record, intent.corrects)
+            if intent.repeats and intent.follows:
+                yield from _guard_repeat(record, intent.follows)
         return (yield from commit(record, executing))
     except Exception as error:
         return fail(record, "engine", error)
+
+
+def drive(steps: Stage[T], answer: Callable[[Request], object]) -> T:
+    """Run to the end with answers that need no waiting."""
+    try:
+        request = next(steps)
+        while True:
+            request = steps.send(answer(request))
+    except StopIteration as done:
+        result: T = done.value
+        return result
 
 
 def _gather_directives(record: WorkingRecord) -> None:
@@ -75,7 +86,7 @@ def _gather_directives(record: WorkingRecord) -> None:
     if intake.legacy:
         record.add(intake.legacy)
     # A request that is carried on keeps its protection, wherever it goes now.
-    if intake.snapshot.head.private and (intent.corrects or intent.answered):
+    if intake.snapshot.head.private and intent.follows and not intent.control:
         record.data = "local_only"
 
 
@@ -164,8 +175,8 @@ def _data_class(record: WorkingRecord, selection: Selection) -> DataClass:
     return "local_only" if local else "any"
 
 
-def _guard_repeat(record: WorkingRecord, corrected: str) -> Stage[None]:
-    """A corrected request is not done again unasked, if the first try may have changed something."""
-    record.findings.had_effect = yield CheckEffect(corrected)
+def _guard_repeat(record: WorkingRecord, earlier: str) -> Stage[None]:
+    """A request is not done again unasked, if the first try may have changed something."""
+    record.findings.had_effect = yield CheckEffect(earlier)
     if record.findings.had_effect is not False and record.selection and record.selection.mission:
         record.clarification = Clarification("repeat_effect", (record.selection.mission,))

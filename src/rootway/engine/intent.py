@@ -14,7 +14,9 @@ def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
     if directives is NO_DIRECTIVES:
         return _PLAIN
     head = snapshot.head
-    if directives.command in ("approve", "deny"):
+    if directives.command == "approve" and directives.has_request:
+        return Intent(directives, "help")  # "/approve but only half" approves nothing.
+    if directives.command in ("approve", "deny") and not directives.has_request:
         return Intent(directives, directives.command, follows=None if directives.code else snapshot.held)
     if directives.command == "why":
         return Intent(directives, "why", follows=(directives.code or "").lower() or head.last_work)
@@ -45,11 +47,13 @@ def _direct(said: Directives, last_work: str | None) -> Intent:
         return Intent(said, clarification=Clarification(reason, said.unclear))  # type: ignore[arg-type]
     if said.correction and last_work:
         if said.corrected_to:
-            return Intent(said, follows=last_work, corrects=last_work)
+            return Intent(said, follows=last_work, corrects=last_work, repeats=True)
         if not said.has_request:
             return Intent(said, clarification=Clarification("wrong_without_target", ()))
-    if said.has_request or said.assignment:
+    if said.has_request:
         return Intent(said)
+    if said.assignment:  # "Send that to billing."
+        return Intent(said, follows=last_work, repeats=last_work is not None)
     controls: dict[Control, object] = {
         "use": said.standing,
         "release": said.release,

@@ -59,6 +59,8 @@ def _control_reply(record: WorkingRecord, mission: str | None) -> str | None:
     if control == "exclude":
         excluded = ", ".join(record.orders.excluded)
         return f"Keeping {excluded} out of this conversation." if excluded else "Say that together with the request."
+    if control == "help" and record.intent.directives.command == "approve":
+        return "Nothing was approved: an approval takes no conditions. Send /approve alone, or make a new request."
     if control == "deny" and not (record.intent.follows or record.intent.directives.command):
         return "It will not be done again."
     fixed = {
@@ -72,7 +74,7 @@ def _control_reply(record: WorkingRecord, mission: str | None) -> str | None:
 def _question(asked: Clarification, config: Config) -> str:
     if asked.reason == "repeat_effect":
         return (
-            "Noted. That request may already have taken effect where it first went. "
+            "That request may already have taken effect where it first went. "
             f"Should {asked.options[0]} carry it out as well? Answer yes or no."
         )
     lead = {

@@ -24,8 +24,11 @@ class Intent(Struct, frozen=True, gc=False):
     control: Control | None = None
     clarification: Clarification | None = None
     follows: str | None = None
+    """The earlier decision that a control turn is about, or whose request a work turn carries on."""
     answered: str | None = None
     corrects: str | None = None
+    repeats: bool = False
+    """The request that is carried on has been routed before."""
 
 
 class WorkingRecord(Struct, gc=False):

@@ -37,10 +37,15 @@ def advance(head: Head, decision: Decision, directives: Directives) -> Head:
     return Head(decision.id, decision.id, owner, decision.at, private, corrected_from)
 
 
-def after_correction(head: Head, mission: str | None, now: float) -> Head:
+def after_correction(head: Head, mission: str | None, now: float, private: bool) -> Head:
     """The thread moves to `mission`, with no new decision."""
     return replace(
-        head, owner=mission, owner_at=now, corrected_from=head.owner if head.owner != mission else None, question=None
+        head,
+        owner=mission,
+        owner_at=now,
+        private=head.private or private,
+        corrected_from=head.owner if head.owner != mission else None,
+        question=None,
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rootway.contracts.decision import Grade, Rung
 from rootway.contracts.evidence import Source
@@ -70,6 +70,13 @@ ROWS: Final = (
     Row("doubt_accepted", ("lexical", "semantic", "continuity"), "flag"),
 )
 
+BUDGETS: Final[dict[Rung, Budget]] = {
+    "intuition": Budget("fast"),
+    "memory": Budget("tie_resolution", candidates=3, passes=1),
+    "encoder": Budget("deliberative", candidates=8, passes=1),
+    "model": Budget("deep", candidates=3, passes=3, context_characters=8000, seconds=15.0),
+}
+
 
 class Policy(Struct, frozen=True, kw_only=True):
     """Thresholds are calibrated chances, so one policy fits every roster."""
@@ -88,9 +95,4 @@ class Policy(Struct, frozen=True, kw_only=True):
     """A turn is local_only when a local_only mission has at least this chance."""
     tie_band: float = 0.02
     rows: tuple[Row, ...] = ROWS
-    budgets: dict[Rung, Budget] = {
-        "intuition": Budget("fast"),
-        "memory": Budget("tie_resolution", candidates=3, passes=1),
-        "encoder": Budget("deliberative", candidates=8, passes=1),
-        "model": Budget("deep", candidates=3, passes=3, context_characters=8000, seconds=15.0),
-    }
+    budgets: dict[Rung, Budget] = field(default_factory=BUDGETS.copy)

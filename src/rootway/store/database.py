@@ -159,6 +159,11 @@ class Database:
                 self._caller.on_loop = False
         return await asyncio.to_thread(work, *arguments)
 
+    def forget_connections(self) -> None:
+        """In a forked child, the parent's connections may be neither used nor closed."""
+        self._inherited = self._idle
+        self._idle = ([], [])
+
     def close(self) -> None:
         self._closed = True
         for idle in self._idle:

@@ -1,0 +1,28 @@
+"""The turns that a command was given: its argument, standard input, or lines typed at a prompt."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rootway.cli.output import say
+
+
+def turns(words: tuple[str, ...]) -> Iterator[str]:
+    if words and words != ("-",):
+        yield " ".join(words)
+    elif sys.stdin.isatty() and not words:
+        yield from _typed()
+    else:
+        piped = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
+        yield from [piped.read()] if words else filter(None, map(str.strip, piped))
+
+
+def _typed() -> Iterator[str]:
+    with suppress(ImportError):
+        import readline  # noqa: F401  Gives `input` its line editing.
+    say("Type a turn. /help lists the commands; Ctrl-D ends.", err=True)
+    with suppress(EOFError):
+        while True:
+            if line := input("\n> ").strip():
+                yield line

@@ -1,0 +1,162 @@
+"""The public face of rootway."""
+
+import os
+import time
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from rootway.config import LoadedConfig, load_config
+from rootway.contracts.decision import Decision
+from rootway.contracts.errors import InputError
+from rootway.contracts.record import Correction
+from rootway.contracts.terms import Access
+from rootway.contracts.turn import OPERATOR, Principal, Turn
+from rootway.runtime.core import Runtime
+from rootway.runtime.live import FACTORY, Artifacts, Parts
+from rootway.store.ledger import Query
+
+if TYPE_CHECKING:
+    from rootway.runtime.account import Account
+    from rootway.runtime.replay import Comparison, Replay
+
+StatePath = str | os.PathLike[str]
+
+
+class _Undelivered:
+    def model_from(self, live):
+        return None
+
+    def had_effect(self, decision):
+        return False
+
+
+class Router:
+    """Decides which mission owns each turn, does the work, and keeps the proof. Safe to share between threads."""
+
+    def __init__(
+        self,
+        loaded: LoadedConfig,
+        state: StatePath | None = None,
+        *,
+        parts: Parts | None = None,
+        artifacts: Artifacts = FACTORY,
+    ) -> None:
+        self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts)
+        self.runtime.services = _Undelivered()
+        self._close = weakref.finalize(self, self.runtime.close)
+
+    @classmethod
+    def from_file(
+        cls, path: StatePath = "rootway.yaml", state: StatePath | None = None, *, parts: Parts | None = None
+    ) -> Self:
+        """`state` is a folder, ":memory:" or a PostgreSQL URL; by default `.rootway` beside the file."""
+        return cls(load_config(Path(path)), state, parts=parts)
+
+    def route(
+        self,
+        text: str,
+        thread: str | None = None,
+        *,
+        mission: str | None = None,
+        user: str | None = None,
+        principal: Principal = OPERATOR,
+        typed: bool = True,
+    ) -> Decision:
+        """Decide and record; dispatch nothing. Pass `typed=False` for text that is not the user's own words."""
+        return self.runtime.route(self._turn(text, thread, mission, user, principal, typed)).decision
+
+    async def aroute(
+        self,
+        text: str,
+        thread: str | None = None,
+        *,
+        mission: str | None = None,
+        user: str | None = None,
+        principal: Principal = OPERATOR,
+        typed: bool = True,
+    ) -> Decision:
+        return (await self.runtime.decide(self._turn(text, thread, mission, user, principal, typed))).decision
+
+    def observe(self, decision: Decision, reply: str) -> None:
+        """Tell the router what was answered, when you did the work yourself."""
+        if not isinstance(decision, Decision):
+            raise InputError(f"observe takes the Decision that route returned, not {type(decision).__name__}")
+        self.runtime.observe(decision, reply)
+
+    def account(self, decision: Decision | str | None = None, *, by: Principal = OPERATOR) -> "Account":
+        """A past decision, by default the last, with all that has been attached to it since."""
+        from rootway.runtime.account import account_of
+
+        records = self.runtime.records
+        return account_of(self.runtime, records.last(by) if decision is None else records.get(_id_of(decision), by))
+
+    def explain(self, decision: Decision | str | None = None) -> str:
+        """Why a past turn went where it did, in plain words."""
+        return self.account(decision).explain()
+
+    def decisions(self, *, limit: int | None = 50, **filters: str | float | None) -> Iterator[Decision]:
+        """The newest decisions, or with `limit=None` all of them from the oldest.
+
+        Filters: mission, disposition, thread, principal, user, since and until (seconds since 1970).
+        """
+        query, records = Query(**filters), self.runtime.records  # type: ignore[arg-type]
+        pages = records.pages(query, OPERATOR) if limit is None else [records.newest(query, OPERATOR, limit)]
+        return (record.decision for page in pages for record in page)
+
+    def correct(self, decision: Decision | str, mission: str | None, *, by: Principal = OPERATOR) -> Correction:
+        """Record where a turn belonged (None: to no mission) and move its thread. Dispatches nothing."""
+        return self.runtime.corrections.correct(_id_of(decision), mission, by)
+
+    def gate(self, mission: str, access: Access, *, reason: str = "", by: Principal = OPERATOR) -> None:
+        """Block a mission or make it need approval, at once and on every router of this state. `open` lifts that."""
+        self.runtime.gate(mission, access, by, reason)
+
+    def replay(self, *, from_text: bool = False, **filters: str | float | None) -> "Replay":
+        """Decide past turns again from their recorded evidence, or from their text, and count any that differ."""
+        from rootway.runtime.replay import replay
+
+        return replay(self.runtime, Query(**filters), from_text)  # type: ignore[arg-type]
+
+    def compare(self, config: LoadedConfig | StatePath, **filters: str | float | None) -> "Comparison":
+        """Which past turns another config would route differently. Changes nothing."""
+        from rootway.runtime.replay import compare
+
+        loaded = config if isinstance(config, LoadedConfig) else load_config(Path(config))
+        return compare(self.runtime, loaded, Query(**filters))  # type: ignore[arg-type]
+
+    def forget(self, *, thread: str | None = None, user: str | None = None, older_than: float | None = None) -> int:
+        """Erase from the disk the text that matches every filter (`older_than` in seconds), and count its turns."""
+        return self.runtime.texts.forget(thread, user, None, None if older_than is None else time.time() - older_than)
+
+    def reload(self) -> None:
+        """Read the config again. Each turn sees the old or the new, whole; a broken one raises, and the old stays."""
+        self.runtime.replace_state(load_config(self.runtime.live.loaded.path))
+
+    def close(self) -> None:
+        """Write out the record and release the store."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _turn(
+        self, text: str, thread: str | None, mission: str | None, user: str | None, principal: Principal, typed: bool
+    ) -> Turn:
+        if not self._close.alive:
+            raise InputError("this router is closed")
+        return Turn(text, thread, principal if user is None else replace(principal, user=user), mission, "any", typed)
+
+
+def default_state(config: Path) -> Path:
+    return config.parent / ".rootway"
+
+
+def _id_of(decision: Decision | str) -> str:
+    return decision.id if isinstance(decision, Decision) else decision

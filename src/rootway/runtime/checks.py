@@ -1,0 +1,25 @@
+"""Limits on what a caller passes in. Past them a turn is refused before any work is done."""
+
+import re
+from typing import Final
+
+from rootway.contracts.errors import InputError
+
+MAX_TURN_CHARACTERS: Final = 4_000_000
+MAX_ID_CHARACTERS: Final = 512
+
+_NOT_IN_IDS: Final = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+
+
+def check_text(text: object, what: str = "a turn") -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{what} must be a string, not {type(text).__name__}")
+    if len(text) > MAX_TURN_CHARACTERS:
+        raise InputError(f"{what} may have {MAX_TURN_CHARACTERS:,} characters at most; this has {len(text):,}")
+
+
+def check_id(value: object, what: str) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be a string, not {type(value).__name__}")
+    if not 0 < len(value) <= MAX_ID_CHARACTERS or _NOT_IN_IDS.search(value):
+        raise InputError(f"{what} must have 1 to {MAX_ID_CHARACTERS} characters, and no control characters")

@@ -1,0 +1,58 @@
+"""An effective state together with the parts that read text. It is built aside, and swapped in whole."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rootway.adapters.models import check_providers
+from rootway.config import LoadedConfig
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.reasoning import Encoder, Scorer
+from rootway.engine.state import ENGINE_VERSION, EffectiveState, Manifest
+from rootway.governance.validation import check_policy
+from rootway.routing import directives
+from rootway.routing.policy import Policy
+from rootway.runtime.compiling import compile_scorers
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """Replacements for the built-in parts."""
+
+    scorer: Scorer | None = None
+    encoder: Encoder | None = None
+    policy: Policy | None = None
+    selector: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Artifacts:
+    """What learning adds to the config. The empty set is the factory baseline."""
+
+    id: str | None = None
+    examples: Mapping[str | None, Sequence[tuple[str, float]]] = field(default_factory=dict)
+    policy: Policy | None = None
+    rule: Callable[[str], Evidence | None] | None = None
+    """Gives `rule` evidence for a request that a reviewed rule covers."""
+
+
+FACTORY = Artifacts()
+
+
+class LiveState:
+    def __init__(self, loaded: LoadedConfig, parts: Parts, artifacts: Artifacts = FACTORY) -> None:
+        config = loaded.config
+        check_providers(config.providers)
+        check_policy(loaded.policy, str(loaded.policy_path), config)
+        scorers = compile_scorers(config, loaded.path.parent, artifacts.examples, encoder=parts.encoder)
+        self.loaded, self.config, self.parts, self.artifacts = loaded, config, parts, artifacts
+        self.reader = directives.DirectiveReader({name: m.aliases for name, m in config.missions.items()})
+        self.scorer = parts.scorer or scorers.classifier
+        self.encoder, self.encoder_problem = scorers.encoder, scorers.problem
+        components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": scorers.id}
+        replaced = {"scorer": parts.scorer, "selector": parts.selector}
+        components |= {slot: type(part).__qualname__ for slot, part in replaced.items() if part}
+        policy = parts.policy or artifacts.policy or Policy()
+        self.effective = EffectiveState(
+            Manifest(config=config, policy=policy, cedar=loaded.policy, components=components, artifacts=artifacts.id)
+        )

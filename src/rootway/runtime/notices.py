@@ -1,0 +1,117 @@
+"""Keeps this process's authority and history level with the store's log of changes."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from rootway.contracts.authority import Authority, Change
+from rootway.contracts.ids import time_of
+from rootway.contracts.record import Correction
+from rootway.memory.history import History
+from rootway.store import changes, ledger
+from rootway.store.changes import Entry
+from rootway.store.database import Database, Runner
+
+_ROUTES_COUNTED: Final = 10_000
+
+
+class Quarantine(Struct, frozen=True):
+    """A range of history that nothing may be derived from. A later one for the same range can lift it."""
+
+    since: float
+    until: float
+    by: str
+    reason: str = ""
+    lifted: bool = False
+
+
+def apply_change(authority: Authority, entry: Entry) -> Authority:
+    change = msgspec.json.decode(entry.body, type=Change)
+    missions, agents = dict(authority.missions), dict(authority.agents)
+    restrictions = missions if change.subject == "mission" else agents
+    restrictions[change.name] = change.value
+    if change.value in ("open", "active"):
+        del restrictions[change.name]
+    return Authority(entry.epoch, missions, agents)
+
+
+class Notices:
+    def __init__(self, db: Database) -> None:
+        self.epoch = 0
+        self.authority = Authority()
+        self.history = History()
+        self.quarantines: dict[tuple[float, float], Quarantine] = {}
+        self._db = db
+        self._corrections: list[Correction] = []
+        self._watchers: dict[str, Callable[[Entry], None]] = {}
+        self._lock = threading.Lock()
+
+    def watch(self, kind: str, notice: Callable[[Entry], None]) -> None:
+        """`notice` gets each entry of this kind, from the first on. It runs on a turn's path, so it only takes note."""
+        with self._lock:
+            self._watchers[kind] = notice
+            for entry in changes.since(self._db, 0):
+                if entry.kind == kind and entry.epoch <= self.epoch:
+                    notice(entry)
+
+    def refresh(self, db: Runner | None = None) -> Authority:
+        """The authority that holds now."""
+        db = db or self._db
+        if changes.current_epoch(db) != self.epoch:
+            self.catch_up(db)
+        return self.authority
+
+    def catch_up(self, db: Runner | None = None) -> None:
+        entries = changes.since(db or self._db, self.epoch)
+        with self._lock:
+            entries = [entry for entry in entries if entry.epoch > self.epoch]
+            for entry in entries:
+                self._apply(entry)
+            if any(entry.kind == "quarantine" for entry in entries):
+                self.history = History(self.corrections())
+            elif any(entry.kind == "correction" for entry in entries):
+                self.history = History(self.corrections(), self.history.routed)
+            # Last, so that whoever sees the new epoch also sees all that came with it.
+            self.epoch = entries[-1].epoch if entries else self.epoch
+
+    def rebuild(self) -> History:
+        """Derive history afresh from the ledger, without what is quarantined."""
+        routed = ledger.recently_routed(self._db, _ROUTES_COUNTED, list(self.quarantines))
+        with self._lock:
+            self.history = History(self.corrections(), routed)
+        return self.history
+
+    def corrections(self) -> Iterable[Correction]:
+        """Every correction outside the quarantined ranges, oldest first."""
+        if not self.quarantines:
+            return tuple(self._corrections)
+        return [
+            c
+            for c in self._corrections
+            if not (self.is_quarantined(c.at) or self.is_quarantined(time_of(c.origin) or 0))
+        ]
+
+    def is_quarantined(self, at: float) -> bool:
+        return any(since <= at < until for since, until in self.quarantines)
+
+    def publish(self, kind: str, subject: str, body: object) -> None:
+        """Durably append a change, which every router on this store applies before its next turn."""
+        with self._db.transaction() as transaction:
+            changes.append(transaction, kind, subject, time.time(), body)
+        self.catch_up()
+
+    def _apply(self, entry: Entry) -> None:
+        if entry.kind == "authority":
+            self.authority = apply_change(self.authority, entry)
+        elif entry.kind == "correction":
+            self._corrections.append(msgspec.json.decode(entry.body, type=Correction))
+        elif entry.kind == "quarantine":
+            quarantine = msgspec.json.decode(entry.body, type=Quarantine)
+            ranges = self.quarantines | {(quarantine.since, quarantine.until): quarantine}
+            self.quarantines = {span: held for span, held in ranges.items() if not held.lifted}
+        if notice := self._watchers.get(entry.kind):
+            notice(entry)

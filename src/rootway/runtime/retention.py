@@ -1,0 +1,50 @@
+"""Erases text, threads and records once they are past their retention."""
+
+import time
+from collections.abc import Iterator
+from typing import Final
+
+from rootway.contracts.config import Retention
+from rootway.contracts.ids import first_id_at
+from rootway.store import content, leases, ledger, threads
+from rootway.store.store import Store
+
+DECISIONS_IN_MEMORY: Final = 20_000
+"""How many decisions, with their text and threads, a `:memory:` state keeps."""
+_DAY: Final = 86_400
+_EVERY: Final = 600.0
+
+
+class Pruner:
+    """Each `step` does one small batch, so the recorder is never held up for long."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._round: Iterator[None] = iter(())
+        self._next_round = 0.0
+
+    def step(self, retention: Retention) -> None:
+        now, store = time.time(), self._store
+        if next(self._round, True) is None or now < self._next_round:
+            return
+        self._next_round = now + (1.0 if store.in_memory else _EVERY / 10)
+        if store.in_memory or leases.claim(store.facts, "prune", now, _EVERY):
+            self._round = prune(store, retention, now)
+            next(self._round, None)
+
+
+def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
+    floor = (ledger.id_with_newer(store.facts, DECISIONS_IN_MEMORY) if store.in_memory else None) or ""
+
+    def older_than(days: float | None) -> str:
+        return max(floor, first_id_at(now - days * _DAY) if days is not None else "")
+
+    erased = False
+    while content.expire(store.texts, older_than(retention.text_days), now):
+        erased = True
+        yield
+    if erased and not store.in_memory:
+        content.scrub(store.texts, rewrite=False)
+    threads.drop_idle(store.facts, older_than(retention.thread_days))
+    while (before := older_than(retention.record_days)) and ledger.drop_oldest(store.facts, before):
+        yield

@@ -1,0 +1,134 @@
+"""The content store: the only place that holds users' text, and from which it can be erased."""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Column, Float, LargeBinary, Table, Text, bindparam, func, or_, select, tuple_
+
+from rootway.contracts.decision import Decision
+from rootway.contracts.errors import StoreUnavailableError
+from rootway.contracts.ids import first_id_at
+from rootway.store.database import Database, Runner
+from rootway.store.statements import Id, Statement, insert_new, metadata, upsert
+
+content = Table(
+    "content",
+    metadata,
+    Column("decision", Id, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("principal", Text, nullable=False),
+    Column("end_user", Text),
+    Column("thread", Text),
+    Column("keep_until", Float),
+    Column("body", LargeBinary, nullable=False),
+)
+# The key of the ledger's fingerprints lives here, so that the ledger alone cannot confirm a guess at a text.
+secret = Table(
+    "secrets", metadata, Column("name", Text, primary_key=True), Column("value", LargeBinary, nullable=False)
+)
+
+_OF = content.c.decision == bindparam("id")
+_PUT = upsert(content)
+_GET = Statement(select(content.c.kind, content.c.body).where(_OF))
+_RANGE = Statement(
+    select(content.c.decision, content.c.body).where(
+        content.c.decision.between(bindparam("first"), bindparam("last")), content.c.kind == bindparam("kind")
+    )
+)
+_KEEP = Statement(
+    content.update()
+    .where(_OF, func.coalesce(content.c.keep_until, 0) < bindparam("until"))
+    .values(keep_until=bindparam("until"))
+)
+_DROP = Statement(content.delete().where(_OF, content.c.kind == bindparam("kind")))
+_EXPIRED = (
+    select(content.c.decision, content.c.kind)
+    .where(content.c.decision < bindparam("before"))
+    .where(or_(content.c.keep_until.is_(None), content.c.keep_until < bindparam("now")))
+    .limit(5000)
+)
+_EXPIRE = Statement(
+    content.delete().where(tuple_(content.c.decision, content.c.kind).in_(_EXPIRED)).returning(content.c.kind)
+)
+_NEW_SECRET = insert_new(secret)
+_GET_SECRET = Statement(select(secret.c.value).where(secret.c.name == bindparam("name")))
+
+
+class Item(NamedTuple):
+    """One piece of a decision's text. It outlives the configured retention only until `keep_until`."""
+
+    decision: str
+    kind: str
+    principal: str
+    end_user: str | None
+    thread: str | None
+    keep_until: float | None
+    body: bytes
+
+    @classmethod
+    def of(cls, decision: Decision, kind: str, body: bytes, keep_until: float | None = None) -> "Item":
+        return cls(decision.id, kind, decision.principal.id, decision.principal.user, decision.thread, keep_until, body)
+
+
+def append(db: Runner, items: Sequence[Item]) -> None:
+    db.append(content, Item._fields, items)
+
+
+def put(db: Runner, item: Item) -> None:
+    db.run(_PUT, item._asdict())
+
+
+def get(db: Runner, decision: str) -> dict[str, bytes]:
+    """By kind: `turn` as typed, `request` when it carried on another's, `reply`, and what delivery keeps."""
+    return dict(db.run(_GET, {"id": decision}))
+
+
+def get_range(db: Runner, kind: str, first: str, last: str) -> dict[str, bytes]:
+    return dict(db.run(_RANGE, {"kind": kind, "first": first, "last": last}))
+
+
+def keep(db: Runner, decision: str, until: float) -> None:
+    db.run(_KEEP, {"id": decision, "until": until})
+
+
+def drop(db: Runner, decision: str, kind: str) -> None:
+    db.run(_DROP, {"id": decision, "kind": kind})
+
+
+def expire(db: Runner, before: str, now: float) -> int:
+    """Erase one batch of the text that is past its retention, and count it."""
+    return len(db.run(_EXPIRE, {"before": before, "now": now}))
+
+
+def erase(db: Runner, thread: str | None, user: str | None, principal: str | None, before: float | None) -> set[str]:
+    """Erase what matches every given filter. Returns the decisions that lost text."""
+    equal = ((content.c.thread, thread), (content.c.end_user, user), (content.c.principal, principal))
+    filters = [column == value for column, value in equal if value is not None]
+    if before is not None:
+        filters.append(content.c.decision < first_id_at(before))
+    return {id for (id,) in db.run(Statement(content.delete().where(*filters).returning(content.c.decision)))}
+
+
+def scrub(db: Database, *, rewrite: bool) -> None:
+    """Remove erased bytes from the files. Only a `rewrite` also reaches copies that moving rows left behind."""
+    with db.session(durable=True) as session:
+        if not db.backend.embedded:
+            session.execute("VACUUM FULL content" if rewrite else "VACUUM content")
+            return
+        if rewrite:
+            session.execute("VACUUM")
+        session.execute("PRAGMA busy_timeout = 5000")
+        ((busy, _, _),) = session.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        session.execute("PRAGMA busy_timeout = 0")
+        if busy:
+            raise StoreUnavailableError(f"a reader of {db.backend.name} keeps erased text on disk; try again")
+
+
+def fingerprint_key(db: Database) -> bytes:
+    if not (rows := db.run(_GET_SECRET, {"name": "fingerprint"})):
+        with db.transaction() as transaction:
+            transaction.run(_NEW_SECRET, {"name": "fingerprint", "value": secrets.token_bytes(32)})
+            rows = transaction.run(_GET_SECRET, {"name": "fingerprint"})
+    key: bytes = rows[0][0]
+    return key

@@ -1,0 +1,155 @@
+"""The append-only ledger: decisions, the outcomes attached to them, and the states that they ran under."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Final
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Column, Float, Index, LargeBinary, Select, Table, Text, bindparam, func, select
+
+from rootway.contracts.ids import first_id_at
+from rootway.contracts.record import Outcome, Record
+from rootway.store.database import Runner
+from rootway.store.statements import Id, Statement, insert_new, metadata
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("principal", Text, nullable=False),
+    Column("end_user", Text),
+    Column("thread", Text),
+    Column("mission", Text),
+    Column("disposition", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    Index(None, "mission", "id"),
+    Index(None, "disposition", "id"),
+)
+for _name in ("thread", "end_user"):
+    _given = decisions.c[_name].is_not(None)
+    Index(None, decisions.c[_name], decisions.c.id, sqlite_where=_given, postgresql_where=_given)
+
+outcomes = Table(
+    "outcomes",
+    metadata,
+    Column("decision", Id, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("at", Float, primary_key=True),
+    Column("body", LargeBinary, nullable=False),
+)
+states = Table(
+    "states", metadata, Column("id", Text, primary_key=True), Column("manifest", LargeBinary, nullable=False)
+)
+
+_PAGE: Final = 1000
+_GET = Statement(select(decisions.c.body).where(decisions.c.id == bindparam("id")))
+_OUTCOMES = Statement(
+    select(outcomes).where(outcomes.c.decision.between(bindparam("first"), bindparam("last"))).order_by(outcomes.c.at)
+)
+_PUT_STATE = insert_new(states)
+_GET_STATE = Statement(select(states.c.manifest).where(states.c.id == bindparam("id")))
+_NTH_NEWEST = Statement(select(decisions.c.id).order_by(decisions.c.id.desc()).limit(1).offset(bindparam("n")))
+_NTH_OLDEST = Statement(select(decisions.c.id).order_by(decisions.c.id).limit(1).offset(_PAGE * 5))
+_DROP_DECISIONS = Statement(decisions.delete().where(decisions.c.id < bindparam("before")))
+_DROP_OUTCOMES = Statement(outcomes.delete().where(outcomes.c.decision < bindparam("before")))
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Record).decode
+
+
+class Query(Struct, frozen=True, kw_only=True):
+    """Times are seconds since 1970. `before` and `after` are decision ids, for paging. An empty `user` means none."""
+
+    mission: str | None = None
+    disposition: str | None = None
+    thread: str | None = None
+    principal: str | None = None
+    user: str | None = None
+    since: float | None = None
+    until: float | None = None
+    before: str | None = None
+    after: str | None = None
+
+
+def append(db: Runner, records: Sequence[Record]) -> None:
+    rows = [
+        (d.id, d.principal.id, d.principal.user, d.thread, d.mission, d.disposition, _encode(record))
+        for record in records
+        for d in (record.decision,)
+    ]
+    db.append(decisions, decisions.c.keys(), rows)
+
+
+def attach(db: Runner, attached: Sequence[Outcome]) -> None:
+    db.append(outcomes, outcomes.c.keys(), [msgspec.structs.astuple(outcome) for outcome in attached])
+
+
+def get(db: Runner, id: str) -> Record | None:
+    return next((_decode(body) for (body,) in db.run(_GET, {"id": id})), None)
+
+
+def outcomes_of(db: Runner, first: str, last: str | None = None) -> list[Outcome]:
+    """The outcomes of one decision, or of all from `first` to `last`, in the order in which they happened."""
+    return [Outcome(*row) for row in db.run(_OUTCOMES, {"first": first, "last": last or first})]
+
+
+def newest(db: Runner, query: Query, limit: int) -> list[Record]:
+    clause = _filtered(select(decisions.c.body), query).order_by(decisions.c.id.desc()).limit(limit)
+    return [_decode(body) for (body,) in db.run(Statement(clause))]
+
+
+def pages(db: Runner, query: Query) -> Iterator[list[Record]]:
+    """Every match, oldest first, a page at a time."""
+    clause = _filtered(select(decisions.c.body), query).where(decisions.c.id > bindparam("cursor"))
+    statement, cursor = Statement(clause.order_by(decisions.c.id).limit(_PAGE)), ""
+    while page := [_decode(body) for (body,) in db.run(statement, {"cursor": cursor})]:
+        yield page
+        cursor = page[-1].decision.id
+
+
+def recently_routed(db: Runner, limit: int, left_out: Sequence[tuple[float, float]]) -> dict[str, int]:
+    """How many of the newest `limit` routed turns each mission took, without those in the given ranges of time."""
+    kept = [~decisions.c.id.between(first_id_at(start), first_id_at(end)) for start, end in left_out]
+    routed = select(decisions.c.mission).where(decisions.c.disposition == "routed", *kept)
+    recent = routed.order_by(decisions.c.id.desc()).limit(limit).subquery()
+    return dict(db.run(Statement(select(recent.c.mission, func.count()).group_by(recent.c.mission))))
+
+
+def put_state(db: Runner, id: str, manifest: bytes) -> None:
+    db.run(_PUT_STATE, {"id": id, "manifest": manifest})
+
+
+def get_state(db: Runner, id: str) -> bytes | None:
+    return next((manifest for (manifest,) in db.run(_GET_STATE, {"id": id})), None)
+
+
+def id_with_newer(db: Runner, count: int) -> str | None:
+    """The id that has exactly `count` newer decisions, if there are so many."""
+    return next((id for (id,) in db.run(_NTH_NEWEST, {"n": count})), None)
+
+
+def drop_oldest(db: Runner, before: str) -> bool:
+    """Prune one batch, so that no writer waits long. Says whether more is left."""
+    edge = min([before, *(id for (id,) in db.run(_NTH_OLDEST))])
+    db.run(_DROP_OUTCOMES, {"before": edge})
+    db.run(_DROP_DECISIONS, {"before": edge})
+    return edge != before
+
+
+def _filtered(clause: Select[Any], query: Query) -> Select[Any]:
+    column = decisions.c
+    equal = (
+        (column.mission, query.mission),
+        (column.disposition, query.disposition),
+        (column.thread, query.thread),
+        (column.principal, query.principal),
+        (column.end_user, query.user or None),
+    )
+    above = (query.after, None if query.since is None else first_id_at(query.since))
+    below = (query.before, None if query.until is None else first_id_at(query.until))
+    return clause.where(
+        *(field == value for field, value in equal if value is not None),
+        *([column.end_user.is_(None)] if query.user == "" else []),
+        *(column.id > bound for bound in above if bound is not None),
+        *(column.id < bound for bound in below if bound is not None),
+    )

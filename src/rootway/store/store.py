@@ -1,0 +1,69 @@
+"""Opens the state that `--state` names: a folder, `:memory:` or a PostgreSQL URL."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Final
+
+from rootway.contracts.errors import ConfigError, StoreUnavailableError
+from rootway.store import content, schema
+from rootway.store.backends import Backend, PostgreSQL, SQLite
+from rootway.store.database import Database
+
+IN_MEMORY: Final = ":memory:"
+
+
+class Store:
+    """`facts` holds no text. `texts` is the content store: a file of its own on SQLite."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.in_memory = location == IN_MEMORY
+        self.folder: Path | None = None
+        backends: list[Backend]
+        if self.in_memory:
+            backends = [SQLite(None)]
+        elif isinstance(location, str) and location.startswith(("postgresql://", "postgres://")):
+            backends = [PostgreSQL(location)]
+        elif isinstance(location, str) and "://" in location:
+            raise ConfigError("the state must be a folder, :memory: or a postgresql:// URL")
+        else:
+            self.folder = Path(location).expanduser().absolute()
+            facts, texts = _private_files(self.folder, "ledger.db", "content.db")
+            backends = [SQLite(facts), SQLite(texts, erases=True)]
+        self.databases = [Database(backend) for backend in backends]
+        self.facts, self.texts = self.databases[0], self.databases[-1]
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            for database in self.databases:
+                schema.prepare(database)
+            self.fingerprint_key = content.fingerprint_key(self.texts)
+            on_failure.pop_all()
+
+    def checkpoint(self) -> None:
+        """Fold SQLite's logs into their files, so that no turn has to."""
+        if self.folder is not None:
+            for database in self.databases:
+                with database.session() as session:
+                    session.execute("PRAGMA wal_checkpoint(PASSIVE)", patience=0)
+
+    def close(self) -> None:
+        for database in self.databases:
+            database.close()
+
+
+def _private_files(folder: Path, *names: str) -> list[Path]:
+    paths = [folder / name for name in names]
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A folder that holds other things, such as the project's own, is not ours to close.
+        if not any(folder.iterdir()):
+            if folder.stat().st_uid == getattr(os, "geteuid", int)():
+                folder.chmod(0o700)
+            (folder / ".gitignore").write_text("*\n")
+        for path in paths:
+            # Never open a file that exists: closing it would drop this process's SQLite locks on it.
+            if not path.exists():
+                path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreUnavailableError(f"cannot keep state in {folder}: {error.strerror}") from None
+    return paths

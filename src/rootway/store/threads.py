@@ -1,0 +1,69 @@
+"""Each thread's snapshot. Its parts are columns of their own, so that one writer never undoes another."""
+
+import msgspec
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select
+
+from rootway.contracts.thread import NEW_THREAD, Head, Orders, Snapshot
+from rootway.store.changes import epochs
+from rootway.store.database import Database, Runner
+from rootway.store.statements import Id, Statement, metadata, upsert
+
+threads = Table(
+    "threads",
+    metadata,
+    Column("key", Id, primary_key=True),
+    Column("latest", Id),
+    Column("head", LargeBinary),
+    Column("asked", Integer),
+    Column("orders", LargeBinary),
+    Column("held", Text),
+    sqlite_with_rowid=False,
+)
+
+_THIS = threads.c.key == bindparam("thread")
+_READ = Statement(
+    select(epochs.c.epoch, threads.c.head, threads.c.orders, threads.c.asked, threads.c.held).select_from(
+        epochs.outerjoin(threads, _THIS)
+    )
+)
+_WRITE_HEAD = upsert(threads, "key", "latest", "head", "asked")
+_WRITE_ORDERS = upsert(threads, "key", "orders")
+_WRITE_HELD = upsert(threads, "key", "held")
+_MARK_ASKED = Statement(threads.update().where(_THIS, threads.c.latest == bindparam("decision")).values(asked=1))
+_DROP_IDLE = Statement(threads.delete().where(threads.c.latest < bindparam("before"), threads.c.orders.is_(None)))
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_head = msgspec.msgpack.Decoder(Head).decode
+_decode_orders = msgspec.msgpack.Decoder(Orders).decode
+
+
+def read(db: Runner, key: str) -> tuple[int, Snapshot]:
+    """The epoch of changes and the thread, in one round trip."""
+    ((epoch, head, orders, asked, held),) = db.run(_READ, {"thread": key})
+    head = _decode_head(head) if head else NEW_THREAD.head
+    return epoch, Snapshot(head, _decode_orders(orders) if orders else NEW_THREAD.orders, bool(asked), held)
+
+
+def write_head(db: Database, key: str, head: Head, asked: bool, patience: float) -> None:
+    db.run(_WRITE_HEAD, {"key": key, "latest": head.latest, "head": _encode(head), "asked": int(asked)}, patience)
+
+
+def move_head(db: Runner, key: str, head: Head) -> None:
+    db.run(_WRITE_HEAD, {"key": key, "latest": head.latest, "head": _encode(head), "asked": 0})
+
+
+def write_orders(db: Runner, key: str, orders: Orders) -> None:
+    db.run(_WRITE_ORDERS, {"key": key, "orders": None if orders == NEW_THREAD.orders else _encode(orders)})
+
+
+def write_held(db: Runner, key: str, approval: str) -> None:
+    db.run(_WRITE_HELD, {"key": key, "held": approval})
+
+
+def mark_asked(db: Database, key: str, decision: str, patience: float) -> None:
+    db.run(_MARK_ASKED, {"thread": key, "decision": decision}, patience)
+
+
+def drop_idle(db: Runner, before: str) -> None:
+    """A thread under standing orders is never dropped."""
+    db.run(_DROP_IDLE, {"before": before})
