@@ -4,12 +4,12 @@ from typing import Final
 
 from msgspec import Struct
 
-GAP: Final = 12
+GAP: Final = 20
 """At most one turn in this many, of each capability, is a probe."""
 
 _SHORTEST_WAIT: Final = 12
 _LONGEST_WAIT: Final = 128
-_WAIT_PER_DOUBT: Final = 1500
+_WAIT_PER_DOUBT: Final = 800
 _DOUBT_RATE: Final = 0.03
 _OUTAGE: Final = 2
 

@@ -20,11 +20,13 @@ class Table(dict[K, V]):
         else:
             self[key] = value
 
-    def mark(self) -> None:
-        self._before = {}
+    def mark(self) -> dict[K, V | None]:
+        """Start a new journal of the rows that change, and return the one so far."""
+        journal, self._before = self._before or {}, {}
+        return journal
 
-    def rewind(self) -> None:
-        """Go back to the last `mark`."""
-        before, self._before = self._before or {}, None
-        for key, value in before.items():
+    def rewind(self, journal: dict[K, V | None]) -> None:
+        """Take back the changes since the last `mark`, and then those of an earlier journal."""
+        since, self._before = self._before or {}, None
+        for key, value in (since | journal).items():
             self.put(key, value)

@@ -170,9 +170,14 @@ class Environment:
     def room_for_markers(self, agent: str, now: float) -> int:
         return self.roster.settings.markers_per_minute - immune.placed_lately(self.state, agent, now)
 
-    def sweep(self, now: float) -> None:
+    def faded(self, now: float) -> list[str]:
+        """The regions that a sweep has work in. Finding them is the slow part, and may overlap with other calls."""
+        regions = self.state.markers.copy().items()
+        return list({region: None for region, held in regions for marker in held.values() if now > marker.expires})
+
+    def sweep(self, now: float, faded: Sequence[str] | None = None) -> None:
         """Archive the markers that have faded, renew the reports of load, and look for stress."""
-        faded = [region for region, ms in self.state.markers.items() if any(now > m.expires for m in ms.values())]
+        faded = self.faded(now) if faded is None else faded
         if faded:
             self.apply(facts.Swept(now, tuple(faded)))
         for agent in +self._in_flight:

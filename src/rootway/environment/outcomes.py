@@ -22,13 +22,13 @@ def _sign(kind: str, step: float) -> Deposit:
 
 
 # Two failures close together make an agent dangerous, and successes soon wear that off. `quality.low` moves more
-# slowly, and settles near three times the agent's share of failures.
+# slowly, and settles near twice the agent's share of failures.
 _ERROR: Final = _sign("danger.error_prone", 0.24)
-_POOR: Final = _sign("quality.low", 0.1)
+_POOR: Final = _sign("quality.low", 0.06)
 _GOOD: Final = _sign("quality.high", 0.2)
 _HOT: Final = _sign("path.hot", 0.2)
 _REFUSED: Final = _sign("resource.depleted", 0.7)
-_ERROR_LEFT: Final = 0.7
+_ERROR_LEFT: Final = 0.5
 _ERROR_LEFT_AFTER_OUTAGE: Final = 0.2
 _POOR_LEFT: Final = 0.97
 _GOOD_LEFT: Final = 0.5

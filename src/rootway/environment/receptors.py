@@ -23,7 +23,7 @@ def reactions(state: State, roster: Roster, rise: Event) -> Iterator[Fired]:
             and (rise.value or 0.0) >= receptor.min_intensity
             and not state.tally((f"receptor:{name}", rise.region), rise.at)
         ):
-            depth = 1 + (state.tally(("depth", rise.agent), rise.at) if rise.agent else 0)
+            depth = 1 + (state.tally(("depth", rise.agent), rise.at) if rise.agent and rise.by != "operator" else 0)
             agents = tuple(roster.missions[receptor.mission])
             too_deep = depth > roster.settings.max_depth
             yield Fired(rise.at, name, rise.region, rise.type, depth, receptor.cooldown, agents, too_deep)

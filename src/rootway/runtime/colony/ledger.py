@@ -1,0 +1,213 @@
+"""Keeps one process's environment in step with the ledger that all processes share.
+
+A fact takes effect here at once, and is written later in a batch. If other processes wrote first, the unwritten facts
+are taken back and folded again after theirs. So every process arrives at the state that the ledger folds to.
+"""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+import msgspec
+
+from rootway.contracts.errors import StoreError, StoreUnavailableError
+from rootway.environment import Environment, Roster
+from rootway.environment.facts import Event, Fact
+from rootway.environment.fold import fold
+from rootway.environment.state import RULES_VERSION, Checkpoint, State
+from rootway.store.colony import PAGE, CheckpointName, ColonyStore
+from rootway.store.statements import Row
+
+MAX_UNWRITTEN: Final = 100_000
+_FACTS_TO_A_CHECKPOINT: Final = 10_000
+_FACTS_TO_A_PRUNE: Final = 100_000
+_ATTEMPTS: Final = 100
+_FACTS: Final = msgspec.msgpack.Decoder(list[Fact])
+
+log = logging.getLogger("rootway")
+
+
+@dataclass
+class Batch:
+    facts: list[Fact] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    journals: list[Any] | None = None
+    """How to take it back. None until it is closed to further facts."""
+    seq: int = 0
+
+
+class SharedLedger:
+    """Hold `lock` to touch `environment`. Only one thread at a time may call the methods."""
+
+    def __init__(self, store: ColonyStore, roster: Roster) -> None:
+        self.lock = threading.RLock()
+        self.environment = Environment(roster, node=secrets.token_hex(4), listener=self._hear)
+        self.dropped = 0
+        self._store = store
+        self._open = Batch()
+        self._closed: Batch | None = None
+        self._seq = 0
+        self._head: str | None = None
+        self._loaded = False
+        self._since_checkpoint = 0
+
+    @property
+    def has_closed_batch(self) -> bool:
+        return self._closed is not None
+
+    def exchange(self, *, durable: bool = False) -> Batch | None:
+        """Read what is new and write one batch, which is returned with the events that it truly gave rise to."""
+        with self.lock:
+            if self._closed is None and self._open.facts:
+                self._closed, self._open = self._open, Batch()
+                self._closed.journals = [table.mark() for table in self.environment.state.tables()]
+        mine = self._closed
+        body = msgspec.msgpack.encode(mine.facts) if mine else b""
+        for _ in range(_ATTEMPTS):
+            self._catch_up()
+            if mine is None or mine.seq:
+                return mine
+            if self._store.append(self._seq + 1, mine.id, time.time(), body, durable=durable):
+                # Nothing came between, so the state that these facts made here is the ledger's own.
+                self._seq = mine.seq = self._seq + 1
+                self._head, self._closed = mine.id, None
+                self._since_checkpoint += len(mine.facts)
+                return mine
+        raise StoreUnavailableError("other processes kept writing to the colony's ledger first")
+
+    def checkpoint(self, after_facts: int = _FACTS_TO_A_CHECKPOINT) -> None:
+        if self._since_checkpoint < after_facts:
+            return
+        with self.lock:
+            self._rewind()
+            saved = self.environment.state.checkpoint()
+            self._refold()
+        self._store.save_checkpoint("latest", self._seq, RULES_VERSION, msgspec.msgpack.encode(saved))
+        self._since_checkpoint = 0
+
+    def rebuild(self) -> tuple[int, bool]:
+        """Fold every fact afresh and use the result. Returns their number, and whether it matched the state in use."""
+        seq, state = self._start("base")
+        count = 0
+        for _, facts in self._batches(seq, lambda row: row[0] <= self._seq):
+            count += len(facts)
+            for fact in facts:
+                fold(state, fact)
+        with self.lock:
+            self._rewind()
+            same = self.environment.state.checkpoint() == state.checkpoint()
+            self.environment.state = state
+            self._refold()
+        self.checkpoint(0)
+        return count, same
+
+    def prune(self, facts_before: float, reports_before: float) -> None:
+        """Fold some of the older facts into the base checkpoint and delete them, with older events and history."""
+        seq, state = self._start("base")
+        count = 0
+        for number, facts in self._batches(seq, lambda row: row[2] < facts_before):
+            seq, count = number, count + len(facts)
+            for fact in facts:
+                fold(state, fact)
+            if count >= _FACTS_TO_A_PRUNE:
+                break
+        if count:
+            self._store.prune(seq, RULES_VERSION, msgspec.msgpack.encode(state.checkpoint()), reports_before)
+
+    def _hear(self, fact: Fact, events: list[Event]) -> None:
+        if len(self._open.facts) >= MAX_UNWRITTEN:
+            # The store has been away for long. The fact counts here until it is back, and is then forgotten.
+            self.dropped += 1
+            self._loaded = False
+            return
+        self._open.facts.append(fact)
+        self._keep(self._open, events)
+
+    def _keep(self, batch: Batch, events: list[Event]) -> None:
+        reacts = self.environment.roster.settings.receptors
+        batch.events += events if reacts else [event for event in events if event.kind != "rose"]
+
+    def _catch_up(self) -> None:
+        while True:
+            fresh = None
+            if not self._loaded or not self._follows(rows := self._store.read(self._seq)):
+                seq, fresh = self._start("latest")
+                rows = self._store.read(seq)
+                self._seq, self._head, self._loaded = seq, rows[0][1] if rows else None, True
+            batches = [(seq, batch, _decoded(seq, body)) for seq, batch, _, body in rows if body is not None]
+            if batches or fresh:
+                self._settle(batches, fresh)
+            if len(rows) < PAGE:
+                return
+
+    def _follows(self, rows: list[Row]) -> bool:
+        """False if our last batch is gone: it was pruned, or the store went back to an earlier moment."""
+        if not self._seq:
+            return not rows or rows[0][0] == 1
+        return bool(rows) and rows[0][:2] == (self._seq, self._head)
+
+    def _settle(self, batches: list[tuple[int, str, list[Fact]]], fresh: State | None) -> None:
+        with self.lock:
+            self._rewind()
+            state = self.environment.state = fresh or self.environment.state
+            for self._seq, self._head, facts in batches:
+                events = [event for fact in facts for event in fold(state, fact)]
+                self._since_checkpoint += len(facts)
+                if (mine := self._closed) and mine.id == self._head:
+                    # It was written although the store's answer was lost.
+                    mine.seq, mine.events, self._closed = self._seq, [], None
+                    self._keep(mine, events)
+            self._refold()
+
+    def _rewind(self) -> None:
+        state = self.environment.state
+        journals = self._closed.journals if self._closed else None
+        for position, table in enumerate(state.tables()):
+            table.rewind(journals[position] if journals else {})
+        state.standings.clear()
+
+    def _refold(self) -> None:
+        state = self.environment.state
+        for table in state.tables():
+            table.mark()
+        for batch in filter(None, (self._closed, self._open)):
+            batch.events = []
+            for fact in batch.facts:
+                self._keep(batch, fold(state, fact))
+            if batch is self._closed:
+                batch.journals = [table.mark() for table in state.tables()]
+
+    def _start(self, name: CheckpointName) -> tuple[int, State]:
+        """The state of a checkpoint. The base stands in for a latest one that is older, damaged or of other rules."""
+        base = self._store.checkpoint("base")
+        latest = self._store.checkpoint("latest") if name == "latest" else None
+        if latest and latest[1] == RULES_VERSION and not (base and base[0] > latest[0]):
+            try:
+                return latest[0], State(msgspec.msgpack.decode(latest[2], type=Checkpoint))
+            except msgspec.DecodeError:
+                log.warning("the colony's latest checkpoint is damaged, so its facts are folded again")
+        try:
+            return (base[0], State(msgspec.msgpack.decode(base[2], type=Checkpoint))) if base else (0, State())
+        except msgspec.DecodeError as error:
+            raise StoreError(f"the colony's base checkpoint is damaged ({error}); restore it from a backup") from None
+
+    def _batches(self, after: int, wanted: Callable[[Row], bool]) -> Iterator[tuple[int, list[Fact]]]:
+        while rows := [row for row in self._store.read(after) if row[3] is not None]:
+            for row in rows:
+                if not wanted(row):
+                    return
+                after = row[0]
+                yield after, _decoded(after, row[3])
+
+
+def _decoded(seq: int, body: bytes) -> list[Fact]:
+    try:
+        return _FACTS.decode(body)
+    except msgspec.DecodeError:
+        log.warning("batch %d of the colony's facts is damaged, and is left out", seq)
+        return []
