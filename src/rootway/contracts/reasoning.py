@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 else:
     Floats = object  # Importing numpy here would slow every command's start.
 
+Manner = Literal["new_topic", "request", "remark"]
+"""How a turn is put: as a change of subject, as a request that stands alone, or as neither."""
+
 
 class Encoders(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """`model` is a hub name, a folder, or null for no encoder. `prefix` goes before every text that it reads."""
@@ -44,7 +47,10 @@ class Reading(Protocol):
         """The bounded part of the turn that the encoder should see."""
 
     def evidence(self, also: tuple[str, ...] = ()) -> Evidence:
-        """The leading missions and those in `also`, best first, with the chance that each owns the turn."""
+        """The leading missions and those in `also`, best first, with the chance that each owns the turn.
+
+        `also` holds the thread's owner, if there is one. The note may then give the turn's `Manner`.
+        """
 
     def chance(self, missions: frozenset[str]) -> float:
         """How plausible it is that any part of the turn belongs to one of these missions."""

@@ -33,6 +33,7 @@ WORDS_ALONE: Final = Scale(12.5, Clues(0.3, 10.77, 3.25, -5.46, -1.5))
 FAST: Final = Scale(10.75, Clues(0.71, 8.43, 5.48, -6.21, -1.39))
 DEEP: Final = Scale(12.5, Clues(-0.08, 11.09, 3.53, -5.59, -1.71))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
+_NOISE: Final = 0.24
 
 
 def height(score: float) -> float:
@@ -41,7 +42,9 @@ def height(score: float) -> float:
 
 
 def owned_chance(scale: Scale, clues: Sequence[float]) -> float:
-    return 1 / (1 + exp(min(-sum(map(mul, scale.weights, clues)), 50.0)))
+    chance = 1 / (1 + exp(min(-sum(map(mul, scale.weights, clues)), 50.0)))
+    # A roster of a few examples forgives low scores, but a score that gibberish would earn is no evidence at all.
+    return chance if clues[1] >= _NOISE else chance * (clues[1] / _NOISE) ** 3
 
 
 def odds(scale: Scale, scores: Sequence[float]) -> list[float]:

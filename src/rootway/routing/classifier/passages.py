@@ -1,31 +1,36 @@
 """Finds the parts of a turn that could each be a request, at a cost that stays bounded however long the turn is."""
 
 import re
+from collections import Counter
 from typing import Final, NamedTuple, TypeVar
+
+from rootway.routing.classifier.manner import manner_of
 
 T = TypeVar("T")
 
 SHORT: Final = 200
 """A turn of up to this many characters is read as one piece."""
 _MAX_CHARACTERS: Final = 512_000
-_MAX_PIECES: Final = 6000
+_MAX_PIECES: Final = 2000
 _MAX_PASSAGE: Final = 300
-_MAX_WORK: Final = 14_000
+_MAX_WORK: Final = 11_000
 """Characters scored in one turn. Each passage counts for at least `_LEAST_WORK`."""
 _LEAST_WORK: Final = 50
+_PASTED: Final = 0.02
 
 _CLAUSE_BREAK: Final = re.compile(
     r"[.?!;\n。？！；](?:\s+|(?<!\d.)(?=[^a-z\d]))|[, ](?:and|also|then|plus|but|after that|as well as)[, ]|，"
 )
-_SENTENCE_BREAK: Final = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|</?[\w-]{1,30}>|\",\s*\"")
+_SENTENCE_BREAK: Final = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|</?[\w-]{1,30}>|(?<=\")[,:] ?\"")
 _PIECE: Final = re.compile(rf".{{1,{_MAX_PASSAGE}}}(?:\s|$)|.{{1,{_MAX_PASSAGE}}}")
+_BEFORE_TIMESTAMP: Final = re.compile(r" (?=\[?\d{4}-\d\d-\d\d[T ]\d\d:)")
 _SERIAL: Final = re.compile(r"\b[a-fA-F]{0,16}\d\w*")
 _MACHINE: Final = re.compile(
     r"^\W*(?:0[-/:.]0|\w{3} +0 0:0|at \S+[(:]|File \"|Traceback|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b)"
-    r"|[{};]$|\w=\S+ \S{1,40}=|^\S{40}"
+    r"|[{};]$|=\S{1,60} \w{1,40}=|^[!-~]{40}|\": ?[\"\d\[{]"
 )
 _STANDING: Final = re.compile(
-    r"\W*(?:(?:you are|you're|you must|you should|you will|you may|you have access|your (?:role|job|task|answers?)"
+    r"\W*(?:(?:please (?:consider the|do not|note)|you are|you're|you must|you should|you will|you may|you have access|your (?:role|job|task|answers?)"
     r"|always|never|do not|don't|avoid|be|keep|respond|answer|follow|if (?:you|the user|asked)|when (?:you|the user)"
     r"|this (?:e-?mail|message|conversation)|sent from|(?:the )?current (?:date|time))\b|system:)",
     re.IGNORECASE,
@@ -54,22 +59,24 @@ def clauses_of(text: str) -> list[str]:
 
 
 def passages_of(text: str) -> tuple[list[Passage], bool]:
-    """The likeliest passages of a long text, best first, and whether they cover all of it."""
+    """The passages of a long text that are worth scoring, and whether they cover all of it."""
     whole = len(text) <= _MAX_CHARACTERS
     if not whole:
         text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-    lines, all_lines = _ends(list(dict.fromkeys(text.splitlines())))
+    lines = _BEFORE_TIMESTAMP.sub("\n", text).splitlines()
     # Lines of a log differ in their numbers alone, so one of each shape stands for the rest.
-    shapes = dict(zip(_SERIAL.sub("0", "\n".join(lines)).split("\n"), lines, strict=False))
-    pieces, all_pieces = _ends(list(dict.fromkeys(piece for shape in shapes.items() for piece in _cut(*shape))))
+    shapes = _SERIAL.sub("0", "\n".join(lines)).split("\n")
+    times = Counter(shapes)
+    distinct, all_lines = _ends(list(dict(zip(shapes, lines, strict=False)).items()))
+    cut = [piece for shape, line in distinct for piece in _cut(line, _line_weight(shape.strip(), times[shape]))]
+    pieces, all_pieces = _ends(list(dict(cut).items()))
     chosen, work = [], 0
-    for passage in sorted(
-        _weigh(pieces), key=lambda found: (-found.weight, min(found.place, len(pieces) - found.place))
-    ):
+    for passage in sorted(_weigh(pieces), key=lambda one: (-one.weight, min(one.place, len(pieces) - one.place))):
         work += max(len(passage.text), _LEAST_WORK) * (1 if passage.text.isascii() else 3)
         if work > _MAX_WORK:
             return chosen, False
-        chosen.append(passage)
+        remark = passage.weight > _PASTED and manner_of(passage.text) == "remark"
+        chosen.append(passage._replace(weight=passage.weight * 0.35) if remark else passage)
     return chosen, whole and all_lines and all_pieces
 
 
@@ -79,33 +86,35 @@ def _ends(items: list[T]) -> tuple[list[T], bool]:
     return items[: _MAX_PIECES // 2] + items[-_MAX_PIECES // 2 :], False
 
 
-def _cut(shape: str, line: str) -> list[tuple[str, bool]]:
-    """A line's sentences, each with whether a program seems to have written it."""
-    shape = shape.strip()
-    machine = bool(_MACHINE.search(shape if len(shape) <= _MAX_PASSAGE else shape[:60]))
-    if len(line) <= _MAX_PASSAGE and machine:
-        return [(line.strip(), True)]
+def _line_weight(shape: str, times: int) -> float:
+    if _MACHINE.search(shape[:_MAX_PASSAGE]):
+        return _PASTED
+    return 0.2 if times > 2 else 0.5 if _STANDING.match(shape) else 1.0
+
+
+def _cut(line: str, weight: float) -> list[tuple[str, float]]:
     sentences = dict.fromkeys(_SENTENCE_BREAK.split(line))
     if len(line) <= _MAX_PASSAGE:
-        return [(sentence.strip(), False) for sentence in sentences if sentence.strip()]
-    pieces = [piece.strip() for sentence in sentences for piece in _PIECE.findall(sentence)]
-    return [(piece, machine and len(piece) > _MAX_PASSAGE // 2) for piece in pieces if piece]
+        return [(sentence.strip(), weight) for sentence in sentences]
+    # A long line may be a whole turn that lost its line breaks, so each piece is judged by itself.
+    pieces = dict.fromkeys(piece.strip() for sentence in sentences for piece in _PIECE.findall(sentence))
+    prose = max(weight, 0.5)
+    return [(piece, _PASTED if _MACHINE.search(piece) else prose) for piece in pieces]
 
 
-def _weigh(pieces: list[tuple[str, bool]]) -> list[Passage]:
+def _weigh(pieces: list[tuple[str, float]]) -> list[Passage]:
     passages, announced = [], False
-    for place, (text, machine) in enumerate(pieces):
-        label = None if machine else _LABEL.match(text)
-        if label:
-            text = text[label.end() :]
-        if machine:
-            weight = 0.05
-        elif label or announced:
-            weight = 2.0
-        elif _STANDING.match(text):
-            weight = 0.1
-        else:
-            weight = (0.5 if 0 < place < len(pieces) - 1 else 0.75) + 0.4 * bool(_PERSONAL.search(text))
+    pieces = [piece for piece in pieces if piece[0]]
+    for place, (text, weight) in enumerate(pieces):
+        if weight > _PASTED:
+            label = _LABEL.match(text)
+            text = text[label.end() :] if label else text
+            if label or announced:
+                weight = 4.0
+            elif _STANDING.match(text):
+                weight *= 0.1
+            else:
+                weight *= (1.0 if 0 < place < len(pieces) - 1 else 1.6) * (1.5 if _PERSONAL.search(text) else 1.0)
         announced = not text
         if text:
             passages.append(Passage(text, place, weight))

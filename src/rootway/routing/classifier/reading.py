@@ -5,13 +5,16 @@ from typing import Final
 
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Floats, Reading
+from rootway.routing.classifier.manner import manner_of
 from rootway.routing.classifier.passages import SHORT, Passage, clauses_of, passages_of
 from rootway.routing.classifier.scoring import Scores, Scoring
 
 _MAX_FOCUS: Final = 400
-_CLEAR_REQUEST: Final = 0.7
-_LIKELY_REQUEST: Final = 0.4
-_SPOKEN: Final = 0.5
+_PLAIN: Final = 0.7
+_CLEAR_REQUEST: Final = 0.55
+_LIKELY_REQUEST: Final = 0.3
+_BORDER: Final = 0.2
+_SPOKEN: Final = 1.0
 """The least weight of a passage that the user seems to have said, and not pasted."""
 
 
@@ -27,7 +30,12 @@ class Classifier:
         passages, whole = passages_of(text)
         scored = [(passage, self.scoring.by_words(passage.text)) for passage in passages]
         focus = _focus(scored)
-        return TurnReading(self, focus, self.scoring.by_words(focus), scored, whole)
+        scores = self.scoring.by_words(focus)
+        if len(text) <= _MAX_FOCUS and _lead(scores) < _PLAIN:
+            # No one sentence says what is wanted, but together they may.
+            together = self.scoring.by_words(text)
+            focus, scores = (text, together) if _lead(together) > _lead(scores) else (focus, scores)
+        return TurnReading(self, focus, scores, scored, whole)
 
     def refine(self, reading: Reading, vector: Floats, shortlist: tuple[str, ...]) -> Evidence:
         scores = reading.scores if isinstance(reading, TurnReading) else self.scoring.by_words(reading.focus)
@@ -56,7 +64,8 @@ class TurnReading:
     def evidence(self, also: tuple[str, ...] = ()) -> Evidence:
         names, known = self._classifier.names, self._classifier.labels
         labels, chances, unowned = self.scores.chances([known[name] for name in also] if also else ())
-        return Evidence("lexical", tuple([names[label] for label in labels]), tuple(chances), unowned)
+        manner = manner_of(self.focus) if also else ""
+        return Evidence("lexical", tuple([names[label] for label in labels]), tuple(chances), unowned, manner)
 
     def chance(self, missions: frozenset[str]) -> float:
         if not missions:
@@ -69,16 +78,20 @@ class TurnReading:
 
     def second_request(self, owner: str) -> str | None:
         parts = self._read_clauses()
-        if self._passages:
+        if self._passages and self._whole:
             parts = parts + [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
-        if len(parts) < 2:
-            return None
         label = self._classifier.labels.get(owner)
-        leads = [(_lead(part), part.leaders[0]) for part in parts]
-        if not any(leader == label and chance >= _LIKELY_REQUEST for chance, leader in leads):
+        if len(parts) < 2 or label is None:
             return None
-        chance, other = max((lead for lead in leads if lead[1] != label), default=(0.0, 0))
-        return self._classifier.names[other] if chance >= _CLEAR_REQUEST else None
+        own = max(parts, key=lambda part: _chance_of({label}, part))
+        if own.leaders[0] != label or _lead(own) < _LIKELY_REQUEST:
+            return None
+        for part in sorted((part for part in parts if part.leaders[0] != label), key=_lead, reverse=True):
+            other = part.leaders[0]
+            # Two clauses that each suit both missions are one request, on the border between them.
+            if _lead(part) >= _CLEAR_REQUEST and _chance_of({label}, part) + _chance_of({other}, own) < _BORDER:
+                return self._classifier.names[other]
+        return None
 
     def _read_clauses(self) -> list[Scores]:
         if self._clauses is None:

@@ -1,0 +1,51 @@
+"""Tells from its wording whether a turn opens something new or leans on what came before. It knows English only."""
+
+import re
+from typing import Final
+
+from rootway.contracts.reasoning import Manner
+from rootway.routing.classifier.words import words_of
+
+_NEW_TOPIC: Final = re.compile(
+    r"\b(?:unrelated|separately|meanwhile|by the way|btw|oh,? and|while (?:that|you're at|i have you)"
+    r"|(?:different|another|other|new|separate|next|one more|last) (?:thing|topic|subject|question|note|matter)"
+    r"|something else entirely|(?:chang\w+|switch\w*) (?:of |the )?(?:subject|topics?|gears)|back to|moving on)\b"
+)
+_START: Final = (
+    r"(?:^|[.,;:!?\n] ?)\s*"
+    r"(?:(?:ok|okay|yes|no|so|and|but|also|now|then|next|actually|just|please|pls|hey|thanks|quickly) )*"
+)
+_VERBS: Final = """
+accept add analy[sz]e answer apologi[sz]e approve archive ask assign block book bring build buy calculate call cancel
+change charge check clean clear close compare convert copy create cut debug delete deploy dig disable download draft
+edit email enable explain export fetch figure file find fix follow forward generate get give help implement install
+investigate invite invoice issue list locate lock log look make mark merge migrate move open order outline pay plan
+play polish post prepare print proofread publish pull purchase push put read reboot reconcile record refactor refund
+remind remove rename renew rent reply report reschedule research reserve reset restart restore return review rewrite
+roll run save scan schedule search sell send set share ship show sort spin start stop suggest summari[sz]e switch take
+tell test text track transfer translate turn update upgrade upload work write
+"""
+_REQUEST: Final = re.compile(
+    rf"{_START}(?:(?:{'|'.join(_VERBS.split())})\b(?! (?:it|that|them|those|this one|the (?:first|second|last|other))\b)"
+    r"|(?:what|what's|whats|which|who|why|when|where|how|any|is|are|was|were|has|have|do|does|did|can|could|will|would"
+    r"|should)\b"
+    r"|(?:(?:my|our|the) (?!i )(?:[\w'-]+ ){1,3}|(?!it |that |they |i )[\w'-]+ )(?:is|are|was|has|have|keeps?|won'?t|isn'?t"
+    r"|aren'?t|hasn'?t|doesn'?t|didn'?t|can'?t|failed|stopped|crashe[sd]|broke)\b"
+    r"|i(?:'m| am|'ve| have| was| got| can'?t| cannot| lost| forgot)\b)"
+    r"|\b(?:(?:i|we)(?:'d| would|'ll| will| also| now| still| really)* (?:like|need|want)|(?:can|could|would) you)\b"
+)
+_ENGLISH: Final = frozenset(
+    ["the", "it", "that", "this", "them", "those", "these", "one", "and", "of", "for", "with", "to", "at", "on", "from", "is", "yes", "yeah", "nope", "ok", "okay", "please", "just"]
+)
+_BRIEF: Final = 3
+
+
+def manner_of(text: str) -> Manner:
+    lowered = text.lower().replace("’", "'")
+    if _NEW_TOPIC.search(lowered):
+        return "new_topic"
+    if _REQUEST.search(lowered):
+        return "request"
+    words = words_of(text)
+    # In another language no pattern above can match, so only a brief turn is taken for a remark.
+    return "remark" if len(words) <= _BRIEF or not _ENGLISH.isdisjoint(words) else "request"
