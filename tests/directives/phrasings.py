@@ -21,9 +21,25 @@ def targets(directives):
 
 def is_right(label, directives):
     field, _, value = label.partition("=")
+    if field.startswith("missed:"):  # Beyond the grammar: it may find nothing, but nothing wrong.
+        return targets(directives) <= {value}
     if field == "none":
         return not (targets(directives) or directives.release or directives.correction or directives.unclear)
     found = getattr(directives, field)
     if isinstance(found, str):
         return targets(directives) == {found} == {value}
     return not targets(directives) and found == (tuple(value.split(",")) if value else True)
+
+
+def operator_reader():
+    return DirectiveReader(
+        {
+            "billing": ["finance"],
+            "homelab": ["infra"],
+            "research": [],
+            "writing": ["editor"],
+            "calendar": ["diary"],
+            "support_inbox": ["support", "helpdesk"],
+            "code": ["dev"],
+        }
+    )

@@ -10,6 +10,7 @@ from rootway.routing.directives.phrases import NOTATION
 from rootway.routing.directives.rules import NORMAL_AGAIN, RELEASE, RULES, WRONG, Kind, Rule
 from rootway.routing.directives.tokens import ASIDE
 
+_LONGEST_FRAME = 14
 _REACH = 28
 """How many words before a name its clause, with the lead-in, may start."""
 
@@ -18,7 +19,10 @@ _CONJUNCTIONS = frozenset(("and", "but", "so", "then", "→"))
 _LEAD = NOTATION.compile("LEAD")
 _TAIL = NOTATION.compile("([, | - | <] TAIL){0,5}")
 _CLOSED = NOTATION.compile("STOP | and | but | because | since | so | not | cause")
-_RUNS_ON = NOTATION.compile("to WORK | for | as (it | they | this | i) | QUESTION | it is | they | i | we | my | the | need | before | is (the | there | my)")
+_RUNS_ON = NOTATION.compile(
+    """to WORK | for | as (it | they | this | i) | !(is | are | does | who) QUESTION | it is | they | i | we | my | the
+        | need | before """
+)
 _ALWAYS = NOTATION.compile("ALWAYS | EVERYTHING !(, | but | except | other | besides | apart)")
 _EXPLICIT = NOTATION.compile("ALWAYS | EVERYTHING | FOR_THIS | NO | instead | this ITEM")
 _REJECTING = NOTATION.compile("NO")
@@ -62,12 +66,15 @@ def skip_lead(words: Sequence[str], at: int) -> int:
     return at
 
 
-def fit_name(words: Sequence[str], naming: Naming) -> Finding | None:
-    """The directive, if any, in which a name stands."""
+def fit_name(words: Sequence[str], naming: Naming, last_end: int) -> Finding | None:
+    """The directive, if any, in which a name stands. One may follow straight on from where the last one ended."""
     at = naming.start
     framed = [*words[:at], "§", *words[naming.end :]]
     starts = _frame_starts(framed, max(at - _REACH, 0), at)
-    tries = [(rule, start) for start in starts for rule in _RULES_BY_WORD.get(framed[start], ())]
+    if last_end <= at and words[last_end] == "not":
+        starts.setdefault(last_end, last_end)
+    nearest = max(scope.sentence_start(framed, at), at - _LONGEST_FRAME)
+    tries = [(rule, start) for start in starts if start >= nearest for rule in _RULES_BY_WORD.get(framed[start], ())]
     for rule, start in sorted(tries, key=lambda pair: pair[0].rank):
         for fit in _fits(rule, framed, starts[start], start, at):
             if _suits(rule, naming, framed, fit) and _has_force(rule, framed, fit):
@@ -133,7 +140,7 @@ def _suits(rule: Rule, naming: Naming, words: Sequence[str], fit: _Fit) -> bool:
     """Whether the frame is firm enough to show that this name means the mission."""
     if naming.marked or rule.kind == "mention":
         return True
-    if naming.spoken or naming.idiom:
+    if naming.spoken or (naming.idiom and rule.firmness != "firm" and words[naming.start + 1] != "to"):
         return False
     article = naming.start > 0 and words[naming.start - 1] == "the"
     if rule.kind == "bare":
@@ -163,7 +170,7 @@ def _has_force(rule: Rule, words: Sequence[str], fit: _Fit) -> bool:
         joined = words[fit.clause - 1] != "," or words[fit.clause] == "then"
         if scope.is_carried(words, fit.clause) or (joined and _CONTENT_HANDED_ON.ends(words, fit.frame)):
             return False
-    return not scope.is_withdrawn(words, fit.end)
+    return not scope.is_withdrawn(words, scope.clause_end(words, fit.end) if rule.place == "opening" else fit.end)
 
 
 def _finding(kind: Kind, missions: tuple[str, ...], words: Sequence[str], fit: _Fit) -> Finding:

@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 from rootway.routing.directives.names import Names
 from rootway.routing.directives.tokens import Token
-from rootway.routing.directives.vocabulary import EVERYDAY, IDIOMS, MISSION_NOUNS, SPOKEN, TEAM_NOUNS, WORK_VERBS
+from rootway.routing.directives.vocabulary import (
+    BEFORE_A_PERSON,
+    EVERYDAY,
+    IDIOMS,
+    MISSION_NOUNS,
+    PERSONS,
+    SPOKEN,
+    TEAM_NOUNS,
+    WORK_VERBS,
+    word_set,
+)
 
 _JOINERS = frozenset(("and", "or", "nor", ","))
 _OWNERS = frozenset(("the", "my", "our", "your"))
 # A mistyped name is looked for only where a frame could put it.
-_BEFORE_A_SLIP = WORK_VERBS | {
-    *"to for with in under via the use ask have let keep leave meant not skip but @ #".split()
-}
+_BEFORE_A_SLIP = WORK_VERBS | word_set(
+    "to for with in under via the use ask have let keep leave meant not skip but @ #"
+)
 
 
 class Naming(NamedTuple):
@@ -42,7 +52,7 @@ def find_namings(tokens: Sequence[Token], words: Sequence[str], names: Names) ->
     for index, naming in enumerate(singles):
         if index >= listed:
             listed = index + 1
-            while listed < len(singles) and _joins(words[singles[listed - 1].end : singles[listed].start]):
+            while listed < len(singles) and _joins(words, singles[listed - 1], singles[listed]):
                 listed += 1
             while listed > index + 1 and words[singles[listed - 2].end : singles[listed - 1].start] == [","]:
                 listed -= 1
@@ -53,8 +63,9 @@ def find_namings(tokens: Sequence[Token], words: Sequence[str], names: Names) ->
     return found
 
 
-def _joins(between: Sequence[str]) -> bool:
-    return 0 < len(between) <= 2 and _JOINERS.issuperset(between)
+def _joins(words: Sequence[str], first: Naming, second: Naming) -> bool:
+    between = words[first.end : second.start]
+    return len(between) <= 2 and _JOINERS.issuperset(between) and bool(between or (first.sigil and second.sigil))
 
 
 def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterator[Naming]:
@@ -67,7 +78,8 @@ def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterat
             name = words[at : naming.end]
             yield naming._replace(
                 everyday=_is_everyday(name),
-                spoken=SPOKEN.issuperset(name) and not tokens[at].initials,
+                spoken=(SPOKEN.issuperset(name) and not tokens[at].initials)
+                or (PERSONS.issuperset(name) and words[at - 1] in BEFORE_A_PERSON),
                 idiom=f"{words[at - 1]} {words[at]}" in IDIOMS,
             )
         at = naming.end if naming else at + 1

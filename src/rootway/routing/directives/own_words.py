@@ -7,7 +7,7 @@ the turn when it has no sure ending.
 import re
 
 from rootway.routing.directives.tokens import ASIDE
-from rootway.routing.directives.vocabulary import words
+from rootway.routing.directives.vocabulary import word_set
 
 _WHOLE = 12_000
 _MOST_LINES = 200
@@ -19,7 +19,8 @@ _FENCE = re.compile(r"```|~~~|\"\"\"|'''")
 _MACHINE = r"""(?:
     [ ]{0,3}(?:[>|$%]|\#+[ !]|//|/\*|--[ ]\w|[-*+•][ ]|\d{1,3}[.)][ ]|\[?\d{2,4}[-/:.]\d\d?[-/:.\]]|\[[ ]*\d|[{}]
         |\[?(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|[A-Z][a-z]{2}[ ]+\d\d?[ ]\d\d:
-        |[\w./-]{1,60}\[\d+\]:|[\w.]{1,60}(?:Error|Exception)\b|Traceback[ ]\(|[\w.]{1,60}[ ]?=[^>]|@\w{1,60}[(.]\w
+        |[\w./-]{1,60}\[\d+\]:|[\w.]{1,60}(?:Error|Exception)\b|Traceback[ ]\(
+        |[\w.]{1,60}[ ]?=[^>]|@\w{1,60}(?:[(.]\w|\s{1,9}(?:def|class|async)[ ])
         |(?:def|class|import|function|const)[ ]\w{1,60}[(:;=])
     |(?:[ ]{4}|\t))"""
 _MACHINE_LINE = re.compile(rf"^{_MACHINE}.*", re.VERBOSE | re.MULTILINE)
@@ -37,44 +38,56 @@ _SIGNED = re.compile(
 )
 # A turn that opens like "billing: ..." but is a table, a config file or a transcript.
 _RECORD = re.compile(
-    r"""\s{0,9}([\w -]{1,40}):(?:[ ]*[$€£]?\d[\d,.:%]*[ ]?\w{0,2}[ \r]*(?:[\n,;]|$)|[ \r]*\n[ ]+[\w-]+[:\s]
+    r"""\s{0,9}([\w -]{1,40})(?<!\d):(?:[ ]*[$€£]?\d[\d,.:%]{0,20}(?:[ -]?\w{1,10}\b){0,3}[ \r]*(?:[\n,;]|$)
+        |[ ]*\w{1,20}ed[.,]|[ \r]*\n[ ]+[\w-]+[:\s]
         |(?s:.*?)\n(?:\1|me|you|customer|user|client|agent|assistant|caller):)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _PAIRS = ("“”", "«»", "‹›", "「」", "『』", "《》", "„“", "{}", "〝〞")
-_DOUBLE = re.compile(r"[\"＂]|&quot;")
+_UNPAIRED = (re.compile("`"), re.compile(r"[\"＂]|&quot;"))
 _INCHES = re.compile(r'(?<![\w"])\d+(?:\.\d+)?"')
 _SINGLE_OPENS = re.compile(r"(?<![\w'’])['‘‚’](?!(?:\d0s|em|til|cause|bout|n|s)\b)(?=\S)")
 _SINGLE_CLOSES = re.compile(r"(?<=\S)['’‘](?!\w)")
 _TAG = re.compile(r"(?<!\w)<(?:[A-Za-z][\w:-]*[ >]|[!<])|\[(?:quote|code)\]|~~")
 _TAG_END = re.compile(r"</[\w:-]+>|-->|>>|\[/\w+\]|(?<=\S)~~")
 _COLON = re.compile(r"[:：](?![/\\)(]|(?<=\d:)\d)")
+_GOES_ON_ASIDE = re.compile(rf"\s*+{ASIDE}")
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _ANNOUNCES = re.compile(
     r"""\b(?:wrote|writes|said|says|reads|replied|following|below|pasted?|pasting|quote|transcript|translate|proofread
         |(?:here(?:['’]?s|[ ]is|[ ]are)|got|received|summari[sz]e|rewrite|edit|read|reply[ ]to)[ ](?:[\w'’]+[ ]){0,3}
-           (?:e?-?mail|message|text|note|ticket|letter|memo|draft|comment|review|post|this)s?)\b""",
+           (?:e?-?mail|message|text|note|ticket|letter|memo|draft|comment|review|post|this)s?|this(?=[?. \r]*$))\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These hold over the sentences that follow them.
+_SETS_A_SCENE = re.compile(
+    r"""\b(?:(?<!\bi[ ])(?:suppose|imagine)\b|pretend|hypothetically|let['’]?s[ ]say|as[ ]follows
+        |role[ -]?play|i[ ]quote
+        |(?:said|says|wrote|writes|told[ ]me|asked)[ ](?:this|the[ ]following)(?=\.)|(?:says|reads)(?=\.)
+        |(?:here['’]?s|here[ ]is|this[ ]is)[ ]what[ ](?:\w{1,20}[ ]){1,4}(?:said|says|wrote|sent)
+        |(?<=[.?!,-][ ])dear(?:[ ]\w{1,20}){1,3},)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A colon after nothing but these introduces more of the operator's own words.
-_SIGNPOSTS = words("""
+_SIGNPOSTS = word_set("""
     a actually also and another btw change conversation chat correction for forward from future fyi going heads hey
     important in last mission mistake more my nb new no nope note now of oh ok okay on one oops other p place please ps
-    question quick remember request rest route routing rule s so sorry the thing this thread time to up update urgent wait
-    wrong agent attn attention until further notice
+    question quick remember request rest route routing rule s so sorry the thing this thread time to up update urgent
+    wait wrong agent attn attention until further notice two few things quickie favour favor
 """)
 
 
 def own_words(text: str) -> list[tuple[int, str]]:
     """The stretches of a turn to read, each with its offset. What is not the operator's own is blanked with ASIDE."""
     if len(text) <= _WHOLE and text.count("\n") <= _MOST_LINES:
-        return _edges(_blank(text), 0)
+        return _edges(_blank(text))
     head = text[: max(text.rfind("\n", 0, _EDGE), 0) or _EDGE]
     cut = text.find("\n", max(len(text) - _EDGE, len(head)))
     if cut > 0 and _is_bridgeable(text, head, cut):
-        return _edges(_blank(head + text[cut:]), cut - len(head))
+        own = _blank(head + text[cut:])
+        return [(0, own[: len(head)]), (cut, own[len(head) :])]
     # What was cut off could show the opening to be a letter's, so only a first line is trusted.
     line, newline, _ = _blank(text[:_EDGE]).partition("\n")
     return [(0, line if newline else _whole_sentences(line))]
@@ -91,12 +104,8 @@ def _is_bridgeable(text: str, head: str, cut: int) -> bool:
     return _MACHINE_LINES.fullmatch(text, head.rfind("\n") + 1, cut + 1) is not None
 
 
-def _edges(own: str, gap: int) -> list[tuple[int, str]]:
-    """The first and last sentences. With a gap, the middle of the turn was left out, inside something set aside."""
-    if gap:
-        return [(0, own[: own.find(ASIDE)] + ASIDE), (gap + own.rfind(ASIDE), own[own.rfind(ASIDE) :])][
-            : 2 * (ASIDE in own)
-        ]
+def _edges(own: str) -> list[tuple[int, str]]:
+    """All of a short turn, or the first and last sentences of a longer one."""
     if len(own) - own.count(ASIDE) <= _EDGE:
         return [(0, own)]
     head = _whole_sentences(own[: _EDGE // 2])
@@ -119,7 +128,9 @@ def _blank(text: str) -> str:
         text = _letter(text)
     text = _fences(text)
     text = _lines(_mail(text)) if "\n" in text or text[:1] in ">|$#/" else text
-    return _introduced(_quotations(text))
+    text = _quotations(text)
+    scene = _SETS_A_SCENE.search(text)
+    return _introduced(_aside(text, scene.end()) if scene else text)
 
 
 def _aside(text: str, start: int, end: int | None = None) -> str:
@@ -169,11 +180,14 @@ def _lines(text: str) -> str:
 
 def _quotations(text: str) -> str:
     spans: list[tuple[int, int | None]] = []
-    if "`" in text:
-        spans.append((text.index("`"), text.rindex("`") + 1 if text.count("`") % 2 == 0 else None))
-    marks = list(_DOUBLE.finditer(text))
-    if marks and not (len(marks) == 1 and _INCHES.search(text)):
-        spans.append((marks[0].start(), marks[-1].end() if len(marks) % 2 == 0 else None))
+    for mark in _UNPAIRED:
+        marks = list(mark.finditer(text))
+        if marks and len(marks) % 2 == 0:
+            spans.append((marks[0].start(), marks[-1].end()))
+        elif marks and not (len(marks) == 1 and _INCHES.search(text)):
+            # A stray mark that hugs the word before it closes something whose opening was lost.
+            start = marks[0].start()
+            spans.append((0 if text[start - 1 : start].strip(" \n:(") else start, None))
     if not text.isascii() or "{" in text:
         spans += [_pair(text, *pair) for pair in _PAIRS if pair[0] in text or pair[1] in text]
     for opens, closes in ((_SINGLE_OPENS, _SINGLE_CLOSES), (_TAG, _TAG_END)):
@@ -196,18 +210,20 @@ def _pair(text: str, opener: str, closer: str) -> tuple[int, int | None]:
 
 def _introduced(text: str) -> str:
     """What a colon, or a line such as "here is the email", introduces."""
-    first, newline, rest = text.partition("\n")
-    if newline and ":" not in first and _ANNOUNCES.search(first) and not rest.lstrip().startswith(ASIDE):
-        return _aside(text, len(first))
+    line_end = -1
+    for line in text.split("\n")[:-1]:
+        line_end += len(line) + 1
+        if ":" not in line and _ANNOUNCES.search(line) and not _GOES_ON_ASIDE.match(text, line_end):
+            text = _aside(text, line_end)
+            break
     start = 0
     while colon := _COLON.search(text, start):
         lead = _SENTENCE_END.split(text[start : colon.start()])[-1]
         said = _WORD.findall(lead.lower())
         start = colon.end()
         line_end = (text + "\n").index("\n", start)
-        if (said and _SIGNPOSTS.issuperset(said) and said[-1] not in ("note", "this", "chat", "agent")) or (
-            text[start:].lstrip().startswith(ASIDE)
-        ):
+        signposted = said and _SIGNPOSTS.issuperset(said) and said[-1] not in ("note", "this", "chat", "agent")
+        if signposted or _GOES_ON_ASIDE.match(text, start):
             continue
         if len(said) <= 2 or _ANNOUNCES.search(lead) or not text[start:line_end].strip():
             return _aside(text, start)

@@ -14,7 +14,8 @@ _OBJECTS = {
     "THREAD": "(this | the | our) [whole | entire | current] conversation | [the] whole conversation",
     "MESSAGES": "messages | questions | requests | turns | queries | replies | prompts | enquiries | follow-ups",
     "EVERYTHING": """(everything | anything | all of (this | it) | it all | all this | whatever &(i | comes)) [else]
-            [[that] i (say | send | ask | type | write) [you] | that follows | comes next] [here | from here | next]
+            [[that] i (say | send | ask | type | write) [you] | that follows | comes next] [here | from here | next
+                | today | tonight]
         | (all [of] [my | the] | my | any) [future | further | following | next | subsequent | remaining] MESSAGES
         | (future | further | subsequent) MESSAGES | (every | each) [single | new] (message | question | request | turn)
         | the rest [of (THREAD | this)] | THREAD""",
@@ -26,7 +27,8 @@ _OBJECTS = {
     "REMIT": "ITEM | call | area | department | territory | domain | turf | wheelhouse | remit | baby | responsibility",
     "VIEW": "take | opinion | input | view | thoughts | eyes | help | advice | answer | perspective | read | response",
     "ATTEMPT": "a [quick | good | proper] (look | go | crack | stab | shot | pass | swing | peek | try) [at | on]",
-    "PIN": "lock | pin | default | override | standing (assignment | order | instruction | rule) | pinning | stickiness",
+    "PIN": """lock | pin | default | override | standing (assignment | order | instruction | rule) | pinning
+        | stickiness""",
 }
 
 _ROUTE = "route reroute assign reassign direct redirect delegate dispatch escalate hand"
@@ -60,9 +62,11 @@ _VERBS = {
     "SENT": inflected(f"{_SEND} move put", "ed"),
     "TAKE": f"{_taking('')} | have ATTEMPT",
     "TAKEN": _taking("ed"),
-    "TAKE_IT": """be (responsible for | in charge of | on) IT | TAKE this _ &(STOP) | TAKE IT [up | over | out | on] [from here] | (pick | figure | work | look) IT (up | out | over)
+    "TAKE_IT": """be (responsible for | in charge of | on) IT | TAKE this _ &(STOP)
+        | TAKE IT [up | over | out | on] [from here] | (pick | figure | work | look) IT (up | out | over)
         | take (over | the (lead | wheel | reins)) | (have | take) ATTEMPT | (weigh | step | jump | chime) in
-        | answer | reply | respond | have (THIS | EVERYTHING) | do (its | their | your) (thing | magic)""",
+        | answer | reply | respond | handle | help [out] | advise | have (THIS | EVERYTHING)
+        | do (their | your) (thing | magic)""",
     "TAKING": f"({_taking('ing')} | touching | [anywhere] near | on | in on | involved (in | with)) IT | involved",
     "TAKES": f"({_taking('s')}) IT [up | over] [from here] | takes over | is in charge [of IT] | has got this [ITEM]",
     "TOUCH": "TAKE_IT | (touch | [anywhere] near | go near | receive) IT | [get | be] involved [(in | with) IT]",
@@ -75,12 +79,13 @@ _VERBS = {
         | (belong | belongs | sit | sits) (in | to | with | under) | (fall | falls | go | goes | come | comes) under
         | [be | get | gets] (SENT TO | TAKEN (by | under))""",
     "WISH": """[i | we] [really | only | just] (want | need | [would] prefer | would (like | love | rather [have]))
-        | i (would | will) (appreciate it | be (grateful | happier)) if | it would be (great | good | best | nice) if""",
+        | i (would | will) (appreciate it | be (grateful | happier)) if
+        | it would be (great | good | best | nice) if""",
     "STAY": inflected("stay remain stick continue", "", "ing") + " | carry on | keep going",
     "SAID": """said | says | say | saying | wrote | writes | written | told | tells | telling | asked | asks | asking
         | reads | replied | typed | types | suggested | suggests | insisted | insists | demanded | demands | claimed
         | stated | shouted | yelled | texted | emailed | messaged | responded | instructed | instructs | recommends
-        | recommended | advised | advises | commented | noted | joked | quote | (was | were) like | (he | she) goes""",
+        | recommended | advised | advises | commented | noted | joked | (was | were) like | (he | she) goes""",
 }
 
 _MODIFIERS = {
@@ -96,7 +101,8 @@ _MODIFIERS = {
         | any more | ever again | and (stay | remain | keep it) (there | put) | all (day | the time)""",
     "FOR_THIS": "(for | on | with) THIS | this time [around | round] | [just] this once",
     "NO": """no | nope | nah | naw | noo | nooo | wrong [one] | oops | whoops | oop | woops | correction | incorrect
-        | (that is | that was | you got (that | it)) (wrong | not right | incorrect) | not quite | not (that one | there)""",
+        | (that is | that was | you got (that | it)) (wrong | not right | incorrect) | not quite
+        | not (that one | there)""",
     "RETHINK": """NO | actually | sorry | wait | hang on | hold on | my (bad | mistake | fault) | apologies | ugh | argh
         | on second (thought | thoughts) | scratch that | i said | instead""",
     "FILLER": """please | ok | hey | hi | hello | yo | oh | ah | um | uh | hm | hmm | er | erm | so | and | but | also
@@ -109,19 +115,25 @@ _MODIFIERS = {
         | go ahead and | WISH (you [to | could | would] | to) | you (can | should | may | must | need to | could)
         | (be | make) sure [to | that] [you] | ensure [that] | (remember | feel free | try | do not forget) to
         | do me a (favor | favour) [and] | if (you (can | could | would | do not mind) | possible) | why not | mind
-        | why do not (you | we) | how about [we | you] | i (think | reckon | guess | believe | suggest | feel like | would say) [you | we]
+        | why do not (you | we) | how about [we | you] | i (think | reckon | guess | believe | suggest | feel like
+            | would say) [you | we]
         | [i am] going to &(SEND | let) | i will &(let | route | assign | delegate)
         | maybe | perhaps | probably | (best | better) [to] | time to | we (should | need to) | whatever you do | go
-        | i am &(ROUTE | sending | giving | passing) | (would it be | is it) possible to | any chance (you | we) (can | could)
-        | need to | do &(send | use | route) | [be a] dear and""",
+        | i am &(ROUTE | sending | giving | passing) | (would it be | is it) possible to
+        | any chance (you | we) (can | could)
+        | need to | do &(send | use | route) | be a dear and | be (so kind as | kind enough | good enough) to
+        | (can | could | may) i (ask | get) you to | it (is | would be | might be) (best | better) (to | if)
+        | (it makes | makes) sense to | i (vote | say) [we] | you (might | may) (want | as well) [to]""",
     "PAUSE": ", | . | - | : | < | >",
     "LEAD": "ASKING | ALWAYS | FOR_THIS | RETHINK | FILLER | PAUSE",
     "TAIL": """ALWAYS | FOR_THIS | please | thanks | thank you | instead | [right | for] now | asap | ok | only | too
         | though | here | today | again | directly | first | then | really | actually | specifically | at all | entirely
-        | for me | (will | would | could | can) you &(PAUSE | $) | if (you (can | could | would | do not mind) | possible)
+        | for me | (will | would | could | can) you &(PAUSE | $)
+        | if (you (can | could | would | do not mind) | possible)
         | exclusively | btw | obviously | i (think | guess | reckon) | sorry | mate | completely | altogether | lol
         | (right | straight) away | real quick | quickly | immediately | urgently | as (well | usual) | imo | tbh | yeah
-        | for sure | when you (can | get a (chance | sec | second | minute)) | at once | automatically | before (anything | anyone) else | either | alone | ~""",
+        | for sure | when you (can | get a (chance | sec | second | minute)) | at once | from here | automatically
+        | before (anything | anyone) else | either | alone | ~""",
     "WH": "what | why | how | when | where | which | who | whether",
     "QUESTION": """WH (is | are | was | were | do | does | did | can | should | would | will | have | has | much | many
             | long | about | time | day | often | far | soon)
@@ -131,6 +143,11 @@ _MODIFIERS = {
         | i (need | want | would like) | any (idea | ideas | news | chance | update | tips)""",
     "ORDER": """[please | quickly | just] ((WORK | show) _
         | VERB (this | it | these | the | a | an | my | me | our | some | up | out)) | QUESTION""",
+    "GLUE": """you | me | us | be | to | a | an | one | really | just | now | please | definitely | all | up | over
+        | out | on
+        | off | along | at | with | for | have | get | make | put | let | go | goes | should | must | can | need
+        | needs | has
+        | i (want | need | would like) | ITEM | PLACE | ATTEMPT | SEND | TAKE | TAKEN | SENT""",
     "STOP": f"$ | PAUSE | {ASIDE}",
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from rootway.routing.directives import replies
 from rootway.routing.directives.names import name_key
 from rootway.routing.directives.rules import RULES
-from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM_NOUNS, slips, words
+from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM_NOUNS, slips, word_set
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
@@ -25,23 +25,26 @@ def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
 # With one of these a turn may hold a directive that names no mission, or mistypes the name.
 _TELLING = _spelt(
     MISSION_NOUNS
-    | words("""
-        route routed routing router rootway reroute misrouted misfiled assign delegate handle meant wrong incorrect unpin
+    | word_set("""
+        route routed routing router rootway reroute misrouted misfiled assign delegate handle meant wrong incorrect
+        unpin
         unlock release auto automatic normal normally standing wherever lock pin pinned choose decide picking choosing
         deciding belongs wanted yourself
     """)
 )
-_HANDING = _spelt(words("send give pass hand forward ask pick"))
-_POINTING = _spelt(words("this it that everything these again from"))
+_HANDING = _spelt(word_set("send give pass hand forward ask pick"))
+_POINTING = _spelt(word_set("this it that everything these again from"))
 # Beside a name, any word that starts a frame is a cue, but for those that nearly every turn has.
-_COMMONPLACE = words("""
+_COMMONPLACE = word_set("""
     i we you me my the a an to for in on with is are can could would will do get need want like tell have how check look
     see make set change help find please just be go work put read give
 """)
 _CUES = _POINTING | _spelt(
-    {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE | TEAM_NOUNS | words("t now until rest default")
+    {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE
+    | TEAM_NOUNS
+    | word_set("t now until rest default")
 )
-_REPLY_WORDS = _spelt(replies.VOCABULARY | words("t s ll d don"))
+_REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
 
 
 class Prefilter:

@@ -23,8 +23,9 @@ VERSION = "1"
 
 _SHORT = 2_000
 _MOST_NAMINGS = 16
-_UNKNOWN_ADDRESS = re.compile(r"\s{0,3}@([^\W\d][\w-]{0,100})(?=$|[,:;!?]|\.?\s)(?!\s+(?:def|class|async) )")
-_LOOSE_ENDS = " \t\r\n,;:.!?-–—)]：，。"
+_UNKNOWN_ADDRESS = re.compile(r"\s{0,3}@([^\W\d][\w-]{0,100})(?=$|[,:;!?]|\.?\s)")
+_LOOSE_ENDS = re.compile(r"[,;:.!?)\]：，。–—-]{0,9}(?:\s{1,9}[,;:.!?–—-]{1,9}(?!\S)){0,3}\s{0,80}")
+_COURTESY = re.compile(r"(?:please|pls|thanks|thank you|thx|[\s,.!])*+", re.IGNORECASE)
 _LONGEST_PLEASANTRY = 80
 
 
@@ -38,7 +39,7 @@ class DirectiveReader:
     def read(self, text: str) -> tuple[Directives, str]:
         """The directives, and the request: the text without them, or `text` itself if there are none."""
         if "/" in text[:24] and (command := read_command(text, self._names)):
-            return self._after_command(command[0], text[command[1] :].lstrip(_LOOSE_ENDS.replace("-", "")))
+            return self._after_command(command[0], _trimmed(text[command[1] :]))
         if len(text) <= _SHORT and not self._prefilter.passes(text):
             return NO_DIRECTIVES, text
         return self._read_words(text)
@@ -62,7 +63,7 @@ class DirectiveReader:
             correction=command.correction or said.correction,
             corrected_to=command.corrected_to or said.corrected_to,
             unclear=said.unclear if command.unclear is None else command.unclear,
-            has_request=_is_request(request),
+            has_request=_is_qualified(rest) if command.command in ("approve", "deny") else _is_request(request),
             answer=None,
             choice=None,
         ), request
@@ -111,15 +112,15 @@ class DirectiveReader:
 def _named(words: Sequence[str], namings: list[Naming]) -> Iterator[Finding]:
     if len(namings) > _MOST_NAMINGS:
         namings = namings[: _MOST_NAMINGS // 2] + namings[-_MOST_NAMINGS // 2 :]
-    settled = 0
+    settled = last_end = 0
     for naming in namings:
         if naming.start < settled:
             continue
-        finding = fit_name(words, naming)
+        finding = fit_name(words, naming, last_end)
         if naming.marked and (finding is None or (finding.kind == "bare" and not finding.rejecting)):
             finding = fit_sigil(words, naming)
         if finding is not None:
-            settled = naming.end
+            settled, last_end = naming.end, finding.end
             yield finding
 
 
@@ -135,8 +136,12 @@ def _without(text: str, cuts: list[tuple[int, int]]) -> str:
 
 
 def _trimmed(piece: str) -> str:
-    skipped = len(head := piece[:_LONGEST_PLEASANTRY]) - len(head.lstrip(_LOOSE_ENDS))
-    return piece[skipped:]
+    return _LOOSE_ENDS.sub("", piece[:_LONGEST_PLEASANTRY], count=1) + piece[_LONGEST_PLEASANTRY:]
+
+
+def _is_qualified(rest: str) -> bool:
+    """After `/approve`, even a "maybe" or a "wait" counts."""
+    return len(rest) > _LONGEST_PLEASANTRY or not _COURTESY.fullmatch(rest)
 
 
 def _is_request(text: str) -> bool:

@@ -13,7 +13,8 @@ _YES_WORDS = """yes | yeah | yea | yep | yup | y | ye | yess | aye | sure [thing
     | definitely | certainly | of course | [i] (approve | confirm | agree) [it | that] | approved | confirmed | agreed
     | go ahead [with (it | that)] | go for it | go on | proceed | do (it | that | so) | please do | [that] sounds good
     | [that is] (fine | correct) | that is right | all right | let us do (it | that) | and do it"""
-_NO_WORDS = """no | nope | nah | naw | n | negative | no way | [i] (deny | decline | reject) [it | that] | denied | rejected
+_NO_WORDS = """no | nope | nah | naw | n | negative | no way | [i] (deny | decline | reject) [it | that] | denied
+    | rejected
     | do not [do (it | that) | proceed | go ahead] | (cancel | stop | abort) [it | that] | never mind | forget it
     | (absolutely | definitely | certainly | better) not | not (now | approved)"""
 _COURTESY = "(please | thanks | thank you | , | . | -){0,4}"

@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from rootway.routing.directives.phrases import NOTATION
 
 _REPORTING = NOTATION.compile("""
-    SAID | according to | in (his | her | their | _ is) words | repeat after me | for (example | instance) | e.g | such as
-    | (phrase | phrases | sentence | words | slogan | motto | headline | caption | saying | quote | command | commands)
-        [(is | was | like) | , | -]
-    | (things | stuff | something | lines) like | (is | are | was | were | go | goes | went | like) , | (he | she | they) (wants | want | wanted)
+    SAID !([me | us | in] (about | for | WH | if)) | (he | she | they) (wants | want | wanted) (me | us | you | this
+        | it)
+    | according to | in (his | her | their | _ is) words | repeat after me | for (example | instance) | e.g | such as
+    | the (phrase | words | command | saying) | (things | stuff | something | lines) like
+    | (is | are | was | were | be | go | goes | went | like | with | of | as) (, | -)
 """)
-_OWN_REPORT = NOTATION.compile("(i | we) [just | already] (said | say) | i am (asking | telling) you")
+_OWN_REPORT = NOTATION.compile("(i | we) [just | already | would] (said | say) | i am (asking | telling) you")
+# These count only where they open a clause.
 _SUPPOSING = NOTATION.compile("""
     (if | unless) !(you (can | could | would | do not mind) STOP | possible | i (say | tell | change) | told otherwise)
-    | (when | whenever | once) !(is | are | was | were | do | does | did | can | should | will | you (can | get a | have a))
-    | suppose | supposing | imagine | pretend | hypothetically | assuming | provided | in case | in theory | otherwise
-    | what if | or | either | failing that | worst case | as a last resort | next time | later | eventually | someday
-    | (normally | usually | sometimes | previously | yesterday | last time) , | (after that | afterwards | tomorrow) ,
-""")
-# These hold over the sentences that follow, too.
-_SETTING_A_SCENE = NOTATION.compile("""
-    suppose !(so | not | .) | imagine | pretend | hypothetically | let us say | as follows | role play | roleplay | role-play
-    | SAID [me | us] (this | the following) . | (here | this) is what (_){1,4} SAID | i quote
+    | (when | whenever | once) !(is | are | was | were | do | does | did | can | should | will
+        | you (can | get a | have a) | i !(say | tell | am | give | ask | get))
+    | supposing | assuming | provided | in case | in theory | otherwise | should (it | that | they | this) | what if
+    | or | either | failing that | worst case | as a last resort | next time | later | eventually | someday
+    | (normally | usually | sometimes | previously | yesterday | last time | after that | afterwards | tomorrow) ,
+    | per (the | my | our | _ is)
+    | [the | a | his | her | their | our] [!(WORK | need) _] (phrase | sentence | slogan | motto | headline | caption
+        | quote | command | advice | policy | instructions | suggestion | subject | title | line | joke | tagline)
+        [idea] (, | -)
 """)
 _FORBIDDING = NOTATION.compile("""
-    (do not | never | (must | should | can | will) not | not to) [ever] (, | - | <) | no (circumstances | account | way)
-    | (to | would | could | might) (, | - | <) | never ever
+    (do not | never | (must | should | can | will) not | not to) [ever] (, | - | <) | never ever
+    | under no circumstances | on no account | no way (, | -) | (to | would | could | might) (, | - | <)
 """)
 # "And" carries an earlier subject, modal or negation over to the next verb.
 _CARRIED = NOTATION.compile("""
@@ -33,17 +35,27 @@ _CARRIED = NOTATION.compile("""
     | (should | would | could | might) !(you)
 """)
 _ATTRIBUTING = NOTATION.compile("""
-    (_){1,5} SAID (STOP | and | but | to (me | us) | me STOP | us STOP | yesterday | earlier | in | on) | SAID (the | my | our | _ STOP)
-    | according to | (is | was) (what | how | the | a | an | all | not) | or so | (if | unless) !(you | possible | i (say | tell | change) | told | that is (ok | fine))
-    | (only | but only | but not) (if | when | after | until | once) | (but not | not) (yet | now) | or (not | maybe)
+    (_){1,5} SAID (STOP | and | but | to (me | us) | (me | us) STOP | yesterday | earlier | in | on)
+    | SAID (the | my | our | _ STOP) | according to | or so | appears | shows up | means
+    | (is | was) (what | how | all | not) | was (the | a | an | his | her | their)
+    | (if | unless) !(you | possible | i (say | tell | change) | told | that is (ok | fine))
+    | [but] (only | not) (if | when | after | until | once) | [but] not (yet | now) | or (not | maybe)
 """)
-_PUT_OFF = NOTATION.compile("(_){1,3} (it | this | that) (if | unless | when | later | tomorrow | next time | only if)")
+_PUT_OFF = NOTATION.compile("""
+    (_){1,3} (it | this | that) (if | when | later | tomorrow | next time)
+    | (_){0,6} (unless | only if | if (it | that) (fails | does not))
+""")
 _TAKEN_BACK = NOTATION.compile("""
-    [actually | wait | no | oh | on second thought] [,] (never mind | scratch that | forget (that | it) | just kidding | jk
-        | kidding | do not [do that] | ignore that | cancel that | actually no | wait no | no way | as if | nah | nope) STOP
+    [actually | wait | no | oh | on second thought] [,] (never mind | scratch that | forget (that | it) | jk
+        | [just] kidding | do not [do that] | ignore that | cancel that | actually no | wait no | no way | as if
+        | why would (i | we) | i do not think so | nah | nope) STOP
     | [% | ~] (that | this | the above) (is | was) (what | how) (_){1,5} (SAID | sent | put | got | received)
     | (that | this | the above) (is | was) (a quote | from (_){1,4} STOP) | (his | her | their) words
+    | what does that (mean | even mean) | translate that | how do (you | i) say that
+    | (is | does) that (sound | read | grammatical | polite | rude | too _ | a good (_){1,2} STOP)
 """)
+_FEW_WORDS = 6
+_PAUSES = frozenset(",-<>")
 _CLAUSE_OPENERS = frozenset((",", ".", "-", ":", "<", "and", "but", "so", "then", "only", "now", "ok", "please"))
 
 
@@ -62,7 +74,7 @@ def is_unasserted(words: Sequence[str], at: int) -> bool:
             return True
         if _REPORTING.ends(words, place) and not _is_own_report(words, place) and not _concludes(words, place, at):
             return True
-    return _FORBIDDING.within(words, start, at) or _SETTING_A_SCENE.within(words, 0, at)
+    return _FORBIDDING.within(words, start, at)
 
 
 def is_carried(words: Sequence[str], at: int) -> bool:
@@ -74,11 +86,19 @@ def is_put_off(words: Sequence[str], at: int) -> bool:
     return bool(_PUT_OFF.ends(words, at))
 
 
+def clause_end(words: Sequence[str], at: int) -> int:
+    """The end of a clause that has only a few words left, or else `at`."""
+    return next((end for end in range(at, min(at + _FEW_WORDS, len(words))) if words[end] in _PAUSES), at)
+
+
 def is_withdrawn(words: Sequence[str], end: int) -> bool:
     """Whether what follows a frame gives it to another speaker, sets it a condition or takes it back."""
-    if words[end] in ",-<>" and _ATTRIBUTING.ends(words, end + 1):
+    if words[end] in _PAUSES and _ATTRIBUTING.ends(words, end + 1):
         return True
-    return any(words[at] in ",.-<" and _TAKEN_BACK.ends(words, at + 1) for at in range(end, len(words) - 2))
+    return any(
+        (words[at] == "." or words[at] in _PAUSES) and _TAKEN_BACK.ends(words, at + 1)
+        for at in range(end, len(words) - 2)
+    )
 
 
 def _is_own_report(words: Sequence[str], verb: int) -> bool:

@@ -18,7 +18,7 @@ _LETTER = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
 _TOKEN = re.compile(
     rf"""(?P<word>(?:[~.]{{0,2}}/)?{_LETTER}++(?:(?:[-./\\@&=+]|:/*(?=[\d/])|://){_LETTER}++)*+(?:\+\+|\#|/(?!\S))?)
          (?P<clitic>['’](?:[stdm]|re|ve|ll)\b)?
-       | \0[\0\s]* | \.{{2,}} | [-=]+>|-+ | [!?]+ | \n\s*\n | [^\s] | \n""",
+       | \0[\0\s]* | \.{{2,}} | [-=]+>|>>|-+ | [!?]+ | \n\s*\n | [^\s] | \n""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CLITICS = {"s": "is", "d": "would", "m": "am", "re": "are", "ve": "have", "ll": "will"}
@@ -75,7 +75,7 @@ def _symbol(symbol: str) -> str:
         return ","
     if symbol[0] == "\n" and len(symbol) > 1:
         return "."
-    if symbol[0] in "-=" and symbol[-1] == ">":
+    if len(symbol) > 1 and symbol[-1] == ">":
         return "→"
     first = symbol[0] if symbol[0] in _PUNCTUATION else unicodedata.normalize("NFKC", symbol[0])
     if first in _PUNCTUATION:

@@ -1,11 +1,11 @@
 """The word lists of the grammar."""
 
 
-def words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-WORK_VERBS = words("""
+WORK_VERBS = word_set("""
     add address adjust advise amend analyse analyze answer apologise apologize approve archive arrange assess audit
     block book brainstorm build buy calculate call cancel change chase check choose clean clear close come compare
     confirm convert correct count cover crunch create cut deal debug decide delete deploy design diagnose dig do
@@ -21,14 +21,17 @@ WORK_VERBS = words("""
 """)
 
 # What a mission may be called after its name. The first kind leaves no doubt that a mission is meant.
-MISSION_NOUNS = words("mission missions bot")
-TEAM_NOUNS = words("agent assistant team desk department dept folks people guys crew queue lane mode specialist side")
+MISSION_NOUNS = word_set("mission missions bot")
+TEAM_NOUNS = word_set(
+    "agent assistant team desk department dept folks people guys crew queue lane mode specialist side"
+)
 
 # People use, switch to and stay at these in ordinary life, so as a mission's name each needs a firmer frame.
-EVERYDAY = words("""
+EVERYDAY = word_set("""
     account accounts air alarm alarms audio auto balance bank banking banks bed bike bus buses camera car card cards
     cars cash chat checking cheque city class clock credit date debit delivery dinner directions email english events
-    family film flight flights food french friends games gas german gym help home homes hotel hotels house insurance kids
+    family film flight flights food french friends games gas german gym help home homes hotel hotels house insurance
+    kids
     kitchen light lights list lunch mail map maps media message messages mobile money movie movies music news night
     office order orders payment payments paypal phone photos pickup podcasts radio restaurant restaurants savings school
     services settings shop shopping sleep sms spanish sport sports store taxi television text time timer traffic train
@@ -36,27 +39,39 @@ EVERYDAY = words("""
 """)
 
 # Said for their own sake. As a name, each counts only beside a sigil or the word "mission".
-SPOKEN = words("""
+SPOKEN = word_set("""
     again all anything are back bye cancel change do done everything goodbye hello here hi how i it later maybe me
     more next no none not nothing now ok okay other please repeat sorry start stop sure thank thanks that there this
     today tomorrow what when where who why yes you
 """)
 
+# "Ask people" and "let customers" speak of persons, whatever the roster holds.
+PERSONS = word_set("people everyone customers users clients staff guests others")
+BEFORE_A_PERSON = word_set("let have ask tell can could get make want need like")
+
 # Set phrases, in which the noun is no mission.
-IDIOMS = frozenset(("in writing", "into writing", "in code", "into code", "in production", "on sale", "in order"))
+IDIOMS = frozenset(
+    ("in writing", "into writing", "in code", "into code", "in production", "in order", "to work", "for work")
+) | {
+    f"{verb} {noun}"
+    for verb in word_set("need needs want like")
+    for noun in word_set("support research code writing data")
+}
 
 SPELLINGS = {
-    **dict.fromkeys(words("pls plz plse pleas plss pleasee kindly"), "please"),
-    **dict.fromkeys(words("thx ty thnx thanx tks ta cheers"), "thanks"),
-    **dict.fromkeys(words("okay k kk okey okie alright"), "ok"),
-    **dict.fromkeys(words("convo chat thread session discussion"), "conversation"),
-    **dict.fromkeys(words("til till untill"), "until"),
-    **dict.fromkeys(words("u ya"), "you"),
-    **dict.fromkeys(words("msg"), "message"),
-    **dict.fromkeys(words("msgs"), "messages"),
-    **dict.fromkeys(words("shouldve shoulda"), "should have"),
-    **{f"{verb}nt": f"{verb} not" for verb in words("do does did is was are were should would could must need have")},
-    **{f"{subject}s": f"{subject} is" for subject in words("that it what here there how who")},
+    **dict.fromkeys(word_set("pls plz plse pleas plss pleasee kindly"), "please"),
+    **dict.fromkeys(word_set("thx ty thnx thanx tks ta cheers"), "thanks"),
+    **dict.fromkeys(word_set("okay k kk okey okie alright"), "ok"),
+    **dict.fromkeys(word_set("convo chat thread session discussion"), "conversation"),
+    **dict.fromkeys(word_set("til till untill"), "until"),
+    **dict.fromkeys(word_set("u ya"), "you"),
+    **dict.fromkeys(word_set("msg"), "message"),
+    **dict.fromkeys(word_set("msgs"), "messages"),
+    **dict.fromkeys(word_set("shouldve shoulda"), "should have"),
+    **{
+        f"{verb}nt": f"{verb} not" for verb in word_set("do does did is was are were should would could must need have")
+    },
+    **{f"{subject}s": f"{subject} is" for subject in word_set("that it what here there how who")},
     "cant": "can not",
     "cannot": "can not",
     "wont": "will not",
@@ -90,7 +105,7 @@ SPELLINGS = {
     "&": "and",
 }
 
-_OFTEN_MISTYPED = words("""
+_OFTEN_MISTYPED = word_set("""
     this that send route give pass hand have take keep leave from with meant wrong should handle assign forward switch
     please belongs everything mission instead conversation until using look stick
 """)
@@ -106,7 +121,7 @@ def slips(word: str) -> set[str]:
 SPELLINGS.update((slip, word) for word in _OFTEN_MISTYPED for slip in slips(word) - {"belong"})
 SPELLINGS.update(teh="the", ot="to", fro="for")
 
-_DOUBLING = words("run get put dig hop ship flip lob submit refer")
+_DOUBLING = word_set("run get put dig hop ship flip lob submit refer")
 _PARTICIPLES = {
     "send": "sent",
     "resend": "resent",
@@ -121,7 +136,7 @@ _PARTICIPLES = {
 }
 
 
-_NO_ORDERS = words("""
+_NO_ORDERS = word_set("""
     about above across after against all along also although among and around at be because been before behind below
     beside between both but by down during either even except fail for from go got grow had half how if in inside into
     just keep know like made near neither no nor not of off on once only onto or out outside over paid per rest run sent
