@@ -15,9 +15,12 @@ from rootway.contracts.errors import InputError
 from rootway.contracts.record import Correction
 from rootway.contracts.terms import Access
 from rootway.contracts.turn import OPERATOR, Principal, Turn
+from rootway.runtime.colony import Colony
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, Parts
+from rootway.runtime.notices import Quarantine
 from rootway.store.ledger import Query
+from rootway.store.store import default_state
 
 if TYPE_CHECKING:
     from rootway.runtime.account import Account
@@ -55,6 +58,11 @@ class Router:
     ) -> Self:
         """`state` is a folder, ":memory:" or a PostgreSQL URL; by default `.rootway` beside the file."""
         return cls(load_config(Path(path)), state, parts=parts)
+
+    @property
+    def colony(self) -> Colony:
+        """The agents: their weights and trust, their markers, and quarantine."""
+        return self.runtime.colony
 
     def route(
         self,
@@ -130,7 +138,15 @@ class Router:
 
     def forget(self, *, thread: str | None = None, user: str | None = None, older_than: float | None = None) -> int:
         """Erase from the disk the text that matches every filter (`older_than` in seconds), and count its turns."""
-        return self.runtime.texts.forget(thread, user, None, None if older_than is None else time.time() - older_than)
+        return self.runtime.texts.forget(thread, user, None if older_than is None else time.time() - older_than)
+
+    def quarantine(self, since: float, until: float, *, reason: str = "", lift: bool = False) -> None:
+        """Derive nothing from this range of history (seconds since 1970) any more. The ledger keeps it."""
+        if not since < until:
+            raise InputError("a quarantine must start before it ends")
+        self.runtime.notices.publish("quarantine", "", Quarantine(since, until, OPERATOR.id, reason, lift))
+        self.runtime.recorder.flush()
+        self.runtime.notices.rebuild()
 
     def reload(self) -> None:
         """Read the config again. Each turn sees the old or the new, whole; a broken one raises, and the old stays."""
@@ -152,10 +168,6 @@ class Router:
         if not self._close.alive:
             raise InputError("this router is closed")
         return Turn(text, thread, principal if user is None else replace(principal, user=user), mission, "any", typed)
-
-
-def default_state(config: Path) -> Path:
-    return config.parent / ".rootway"
 
 
 def _id_of(decision: Decision | str) -> str:

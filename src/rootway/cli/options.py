@@ -1,12 +1,21 @@
 """Options that the commands share."""
 
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 import click
 
+from rootway.cli.times import MOMENT
+from rootway.contracts.decision import Disposition
+from rootway.contracts.errors import NotFoundError
+
 if TYPE_CHECKING:
     from rootway.router import Router
+    from rootway.store.store import Store
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 config_option = click.option(
     "--config", type=click.Path(path_type=Path), default="rootway.yaml", show_default=True, help="The roster."
@@ -24,3 +33,28 @@ def open_router(config: Path, state: str | None) -> "Router":
     from rootway.router import Router
 
     return click.get_current_context().with_resource(Router.from_file(config, state=state))
+
+
+def open_store(config: Path, state: str | None) -> "Store":
+    """The state alone, for commands that need no roster. Reading never creates one."""
+    from rootway.store.store import Store, default_state
+
+    location = state or default_state(config)
+    if "://" not in str(location) and not Path(location).expanduser().is_dir():
+        raise NotFoundError(f"nothing has been recorded in {location}; --state names another state")
+    return click.get_current_context().with_resource(closing(Store(location)))
+
+
+def filter_options(command: Command) -> Command:
+    """The filters of a ledger query, passed to the command as keyword arguments."""
+    options = (
+        click.option("--mission"),
+        click.option("--disposition", type=click.Choice(get_args(Disposition))),
+        click.option("--thread"),
+        click.option("--user"),
+        click.option("--since", type=MOMENT, help="An age such as 2h, or an ISO date and time."),
+        click.option("--until", type=MOMENT),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,6 +1,7 @@
 """Printing, with users' text kept as text."""
 
 import re
+from collections.abc import Sequence
 
 import click
 import msgspec
@@ -19,3 +20,9 @@ def say(text: str, *, end: str = "\n", err: bool = False) -> None:
 
 def say_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
+
+
+def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -26,6 +26,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     missions: dict[str, Mission]
     general: Duty | None = None
     out_of_scope: tuple[str, ...] = ()
+    no_match_share: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    """How much of the traffic no mission owns, where that is known."""
     agents: dict[str, Agent] = {}
     tools: dict[str, Tool] = {}
     providers: dict[str, Provider] = {}

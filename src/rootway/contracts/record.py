@@ -38,6 +38,7 @@ class Intake(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     """The least consequence that is worth a model call, if a model may be asked at all."""
     modes: tuple[Mode, ...] = ()
     requested: str | None = None
+    typed: bool = True
     data: DataClass = "any"
     resumption: Resumption | None = None
     legacy: Evidence | None = None

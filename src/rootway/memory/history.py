@@ -63,7 +63,7 @@ class History:
         )
 
     def break_tie(self, tied: tuple[str, ...]) -> Evidence | None:
-        """Choose within a genuine tie, or abstain. Corrections among the tied count first, and then a lopsided habit."""
+        """Choose within a genuine tie, or abstain. Corrections among the tied count first, then a lopsided habit."""
         won = Counter({right: sum(self._moves[was, right, "strong"] for was in tied) for right in tied})
         (first, most), (_, next_most) = won.most_common(2)
         if most > next_most:

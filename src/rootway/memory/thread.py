@@ -47,8 +47,3 @@ def after_correction(head: Head, mission: str | None, now: float, private: bool)
         corrected_from=head.owner if head.owner != mission else None,
         question=None,
     )
-
-
-def asks_something(reply: str) -> bool:
-    """Whether a reply ends by asking the user a question."""
-    return any(mark in reply[-200:] for mark in "?？؟")

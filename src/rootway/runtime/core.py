@@ -19,9 +19,11 @@ from rootway.contracts.terms import GENERAL, Access, Consequence
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Principal, Turn
 from rootway.engine.requests import AskModel
-from rootway.memory.thread import asks_something, thread_key
+from rootway.memory.thread import thread_key
+from rootway.routing.continuity import asks_something
 from rootway.runtime.approvals import Approvals
 from rootway.runtime.checks import check_id, check_text
+from rootway.runtime.colony import Colony
 from rootway.runtime.corrections import Corrections
 from rootway.runtime.driver import Routed, route_turn
 from rootway.runtime.heads import Heads
@@ -54,6 +56,9 @@ class Services(Protocol):
 
     def had_effect(self, decision: str) -> bool: ...
 
+    def spawn(self, turn: Turn) -> None:
+        """Start governed work in the background, from any thread."""
+
 
 class Runtime:
     services: Services
@@ -67,6 +72,8 @@ class Runtime:
         self.notices = Notices(store.facts)
         self.records, self.texts = Records(self), Texts(self)
         self.corrections, self.approvals = Corrections(self), Approvals(self)
+        self.colony = Colony(self, live.config)
+        self.texts.on_forget.append(self.colony.forget)
         self.on_loop = OnLoop(store.facts)
         self.shedding = False
         """Set under pressure: turns settle without the encoder or a model."""
@@ -154,6 +161,7 @@ class Runtime:
 
     def close(self) -> None:
         _RUNTIMES.discard(self)
+        self.colony.close()
         self.upkeep.stop()
         self.recorder.flush()
         with suppress(RootwayError):
@@ -169,6 +177,7 @@ class Runtime:
         self.notices.publish("authority", change.name, change)
 
     def _swap(self, live: LiveState) -> None:
+        self.colony.configure(live.config)
         self.recorder.add_state(live.effective)
         self.live = live
         if live.encoder_problem:
@@ -182,6 +191,7 @@ def _restart_in_child() -> None:
         for database in runtime.store.databases:
             database.forget_connections()
         runtime.recorder.writing = threading.Lock()
+        runtime.colony.after_fork()
         runtime.upkeep.start()
 
 

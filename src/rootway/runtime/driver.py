@@ -79,6 +79,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         runtime.services.model_from(live) if not runtime.shedding else None,
         runtime.modes.active,
         turn.mission and runtime.mission_named(turn.mission, live),
+        _is_typed(turn),
         turn.data,
         None,
         turn.legacy,
@@ -116,8 +117,12 @@ def _check(turn: Turn) -> str | None:
     return thread_key(turn.principal, turn.thread)
 
 
+def _is_typed(turn: Turn) -> bool:
+    return turn.typed and turn.principal.role != "agent"
+
+
 def _read(runtime: "Runtime", live: LiveState, turn: Turn, text: str) -> tuple[Directives, str, bytes]:
-    if turn.typed and turn.principal.role != "agent":
+    if _is_typed(turn):
         directives, request = live.reader.read(text)
         return directives, request, runtime.fingerprint(text)
     return NO_DIRECTIVES, text, runtime.fingerprint(text)

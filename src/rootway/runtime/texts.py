@@ -55,16 +55,16 @@ class Texts:
         self.add(decision, "request", request)
         return request
 
-    def forget(self, thread: str | None, user: str | None, principal: str | None, before: float | None) -> int:
+    def forget(self, thread: str | None, user: str | None, before: float | None) -> int:
         """Erase the text that matches every given filter from the disk. Returns how many decisions had some."""
-        if (thread, user, principal, before) == (None, None, None, None):
+        if (thread, user, before) == (None, None, None):
             raise InputError("say what to forget: a thread, a user or an age")
         runtime, store = self._runtime, self._runtime.store
         if not store.in_memory:
             time.sleep(4 * TICK)  # Other processes write out what they hold.
         if not runtime.recorder.flush():
             raise StoreUnavailableError("text that waits for the store could not be erased; try again")
-        erased = content.erase(store.texts, thread, user, principal, before)
+        erased = content.erase(store.texts, thread, user, before)
         now = time.time()
         for approval in approvals.pending(store.facts, now):
             if approval.id in erased:

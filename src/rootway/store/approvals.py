@@ -28,6 +28,7 @@ _ROWS = select(_c.body, _c.status, _c.settled_by, _c.redeemed_as)
 _OPEN = (_c.status == "pending") & (_c.expires > bindparam("now"))
 _ADD = insert_new(approvals, "id", "code", "digest", "expires", "status", "body")
 _GET = Statement(_ROWS.where((_c.id == bindparam("name")) | (_c.code == bindparam("name"))))
+_BETWEEN = Statement(_ROWS.where(_c.id.between(bindparam("first"), bindparam("last"))))
 _PENDING = Statement(_ROWS.where(_OPEN).order_by(_c.id))
 _SETTLE = Statement(
     approvals.update()
@@ -49,6 +50,10 @@ def add(transaction: Runner, approval: Approval) -> bool:
 
 def get(db: Runner, id_or_code: str, now: float) -> Approval | None:
     return next((_approval(row, now) for row in db.run(_GET, {"name": id_or_code})), None)
+
+
+def between(db: Runner, first: str, last: str, now: float) -> list[Approval]:
+    return [_approval(row, now) for row in db.run(_BETWEEN, {"first": first, "last": last})]
 
 
 def pending(db: Runner, now: float) -> list[Approval]:

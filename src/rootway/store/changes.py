@@ -31,7 +31,11 @@ _EPOCH = Statement(select(epochs.c.epoch))
 _APPEND = insert(changes)
 _ENTRIES = select(changes.c.epoch, changes.c.kind, changes.c.body).order_by(changes.c.epoch)
 _SINCE = Statement(_ENTRIES.where(changes.c.epoch > bindparam("epoch")))
-_ABOUT = Statement(_ENTRIES.where(changes.c.subject == bindparam("subject")))
+_ABOUT = Statement(
+    _ENTRIES.where(
+        changes.c.kind == bindparam("kind"), changes.c.subject.between(bindparam("first"), bindparam("last"))
+    )
+)
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -57,5 +61,6 @@ def since(db: Runner, epoch: int) -> list[Entry]:
     return [Entry(*row) for row in db.run(_SINCE, {"epoch": epoch})]
 
 
-def about(db: Runner, subject: str) -> list[Entry]:
-    return [Entry(*row) for row in db.run(_ABOUT, {"subject": subject})]
+def about(db: Runner, kind: str, first: str, last: str) -> list[Entry]:
+    """The entries of one kind whose subjects run from `first` to `last`."""
+    return [Entry(*row) for row in db.run(_ABOUT, {"kind": kind, "first": first, "last": last})]

@@ -28,6 +28,9 @@ secret = Table(
     "secrets", metadata, Column("name", Text, primary_key=True), Column("value", LargeBinary, nullable=False)
 )
 
+READABLE = ("turn", "request", "reply")
+"""The kinds that are plain text."""
+
 _OF = content.c.decision == bindparam("id")
 _PUT = upsert(content)
 _GET = Statement(select(content.c.kind, content.c.body).where(_OF))
@@ -101,9 +104,12 @@ def expire(db: Runner, before: str, now: float) -> int:
     return len(db.run(_EXPIRE, {"before": before, "now": now}))
 
 
-def erase(db: Runner, thread: str | None, user: str | None, principal: str | None, before: float | None) -> set[str]:
-    """Erase what matches every given filter. Returns the decisions that lost text."""
-    equal = ((content.c.thread, thread), (content.c.end_user, user), (content.c.principal, principal))
+def erase(db: Runner, thread: str | None, user: str | None, before: float | None) -> set[str]:
+    """Erase what matches every given filter. Returns the decisions that lost text.
+
+    A turn with no end user belongs to the holder of its key.
+    """
+    equal = ((content.c.thread, thread), (func.coalesce(content.c.end_user, content.c.principal), user))
     filters = [column == value for column, value in equal if value is not None]
     if before is not None:
         filters.append(content.c.decision < first_id_at(before))
@@ -114,7 +120,7 @@ def scrub(db: Database, *, rewrite: bool) -> None:
     """Remove erased bytes from the files. Only a `rewrite` also reaches copies that moving rows left behind."""
     with db.session(durable=True) as session:
         if not db.backend.embedded:
-            session.execute("VACUUM FULL content" if rewrite else "VACUUM content")
+            session.execute(f"VACUUM {'FULL' if rewrite else ''} content, marker_notes")
             return
         if rewrite:
             session.execute("VACUUM")

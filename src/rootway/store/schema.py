@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from sqlalchemy import MetaData
-from sqlalchemy.schema import CreateIndex, CreateTable
+from sqlalchemy.schema import CreateIndex, CreateTable, ExecutableDDLElement
 
 from rootway.contracts.errors import StoreError
 from rootway.store.backends import SQLite
@@ -82,7 +82,8 @@ def _version(db: Database, session: Session) -> str | None:
 def _create(db: Database, transaction: Session) -> None:
     """A new store gets today's tables directly: loading the migration tool would double the time to start."""
     for table in full_metadata().sorted_tables:
-        for definition in (CreateTable(table), *map(CreateIndex, table.indexes)):
+        definitions: list[ExecutableDDLElement] = [CreateTable(table), *map(CreateIndex, table.indexes)]
+        for definition in definitions:
             transaction.execute(str(definition.compile(dialect=db.backend.dialect)))
     transaction.execute("INSERT INTO epochs (one, epoch) VALUES (1, 0)")
     transaction.execute(f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)")

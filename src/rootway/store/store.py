@@ -51,6 +51,10 @@ class Store:
             database.close()
 
 
+def default_state(config: Path) -> Path:
+    return config.parent / ".rootway"
+
+
 def _private_files(folder: Path, *names: str) -> list[Path]:
     paths = [folder / name for name in names]
     try:

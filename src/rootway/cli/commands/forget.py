@@ -1,0 +1,31 @@
+"""`rootway forget`: erase users' text."""
+
+import time
+from pathlib import Path
+
+import click
+
+from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.output import say, say_json
+from rootway.cli.times import MOMENT
+
+
+@click.command("forget")
+@click.option("--thread", help="The text of this thread.")
+@click.option("--user", help="The text of this end user, or of the key with this name.")
+@click.option(
+    "--older-than", "--before", "before", type=MOMENT, help="An age such as 30d, or an ISO date. 0s is everything."
+)
+@config_option
+@state_option
+@json_option
+def command(
+    thread: str | None, user: str | None, before: float | None, config: Path, state: str | None, as_json: bool
+) -> None:
+    """Erase from the disk the text that matches every filter. The decisions stay, and still replay."""
+    router = open_router(config, state)
+    erased = router.forget(thread=thread, user=user, older_than=None if before is None else time.time() - before)
+    if as_json:
+        say_json({"forgotten": erased})
+    else:
+        say(f"Erased the text of {erased:,} turn{'' if erased == 1 else 's'}.")
