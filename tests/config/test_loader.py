@@ -43,6 +43,8 @@ def refusal(load, content):
         ("mission:\n  a: {description: x}\n", 1, "did you mean 'missions'"),
         (BILLING + "    access: aproval\n", 5, "did you mean 'approval'"),
         (BILLING + "    data:\n", 5, "is empty"),
+        (BILLING + "    needs:\xa0light\n    data: any\n", 5, "no-break space"),
+        ("```yaml\n" + BILLING + "```\n", 1, "code fence"),
         (BILLING + "    directed_only: maybe\n", 5, "true or false"),
         (BILLING + "    aliases: finance\n", 5, "must be a list"),
         (BILLING + "approval_minutes: -1\n", 5, "> 0"),

@@ -68,10 +68,11 @@ def test_a_legacy_encoding_is_read_when_it_is_named(load):
         ("c.csv", CSV + "a, b, c, d, e, f\n", ":6: more cells than the header"),
         ("c.csv", CSV + '"open,billing\nmore,billing\n', ":6: not valid CSV"),
         ("c.csv", CSV + "a,billing,deploy\n", ":6: the case has both"),
+        ("c.csv", CSV + ",billing\n", ":6: the case has no 'text'"),
         ("c.csv", CSV + "forgotten\n", ":6: the case has no label"),
         ("c.csv", CSV.encode("cp1252"), ":2: this is not UTF-8"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_file_is_refused_with_its_line(load, name, content, words):
     with pytest.raises(ConfigError, match=words):

@@ -162,6 +162,11 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     index = min(mark.line, len(lines) - 1) if mark else 0
     if re.match(r"[ -]*\t", lines[index]):
         return index + 1, "a tab is used for indentation, which YAML does not allow; indent with spaces"
+    if lines[index].startswith("```"):
+        return index + 1, "a Markdown code fence is not YAML; delete this line and the one that closes it"
+    for near in (index, max(index - 1, 0)):
+        if re.match(r"[ -]*\xa0|[^:]*:\xa0", lines[near]):
+            return near + 1, "a no-break space, as web pages use, stands where YAML needs a space; type it again"
     fixes = {
         "escape": "use single quotes, inside which a backslash is ordinary text",
         "quoted scalar": "close the quote that opens on this line",

@@ -12,7 +12,7 @@ from rootway.config.files import MEGABYTE, read_text
 from rootway.config.problems import Problems, quoted, suggest
 from rootway.contracts.config import Config
 from rootway.contracts.terms import TIERS, Consequence
-from rootway.evaluation.corpus import PARTITIONS, Case, Corpus, Observability, Partition
+from rootway.evaluation.corpus import PARTITIONS, Case, Corpus, EmptyCorpusError, Observability, Partition
 from rootway.evaluation.exposure import is_sealed
 from rootway.routing.directives import name_key
 
@@ -33,6 +33,16 @@ _CHOICES = {
 _FIELD_BY_KEY = {name_key(field): field for field in (*_TEXT_FIELDS, *_CHOICES)}
 _NO_MISSION = ("null", "none", "nomatch", "outofscope", "general")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+
+
+def case_files(path: Path) -> list[Path]:
+    """The file itself, or the case files in a folder."""
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.name.startswith("."))
+    if not files:
+        raise EmptyCorpusError(f"{path}: empty corpus: the folder has no {', '.join(SUFFIXES)} file")
+    return files
 
 
 def load_cases(path: Path, config: Config, partition: Partition | None = None, encoding: str | None = None) -> Corpus:
@@ -104,7 +114,7 @@ def _csv_rows(text: str, problems: Problems) -> Iterator[tuple[int, Row]]:
                 problems.add(line, f"more cells than the header has; put quotes round a text that holds {delimiter!r}")
             elif any(cell.strip() for cell in cells) and cells != header:
                 row = {field: cells[index] for field, index in columns.items() if index < len(cells)}
-                yield line, row
+                yield line, row | {"text": row.get("text") or None}
             line = skipped + reader.line_num + 1
     except (csv.Error, ValueError) as error:
         raise problems.fatal(line, f"not valid CSV ({error}); close each quote, and double one inside a cell") from None

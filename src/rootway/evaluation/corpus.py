@@ -1,6 +1,7 @@
 """Labelled cases, and the partitions that keep a router from fitting itself to its own test."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Final, Literal, get_args
@@ -65,7 +66,7 @@ class Corpus(Struct, frozen=True):
 
 def text_key(text: str) -> str:
     """The form under which two turns are the same: case, spacing and punctuation do not count."""
-    return "".join(filter(str.isalnum, text.casefold())) or text.strip()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text.strip()
 
 
 def examples_of(config: Config) -> list[str]:

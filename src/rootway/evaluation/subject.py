@@ -62,7 +62,7 @@ def answer_of(decision: Decision) -> Answer:
         grade=decision.confidence.grade,
         rung=decision.rung,
         first_leader=first[0] if first else None,
-        tie=any("tie" in step.row.replace("-", "_").split("_") for step in decision.steps),
+        tie=any(evidence.source == "tie_break" for evidence in decision.evidence),
         data=decision.data,
         verdict=decision.ruling.verdict,
         modes=decision.modes,

@@ -100,11 +100,14 @@ def run_suite(slot: Slot, part: object, checks: Sequence[Check]) -> SuiteReport:
 
 
 def part_digest(part: object) -> str:
-    """Evidence is about one version of a part: its name, the file that defines it, and its `id` or `version`."""
+    """Evidence is about one version of a part: its name, its source file, its `id` or `version`, and its data."""
     definition = _definition(part)
     source = getattr(inspect.getmodule(definition), "__file__", None)
     marks = (definition.__module__, definition.__qualname__, getattr(part, "id", ""), getattr(part, "version", ""))
-    return hashlib.sha256(ascii(marks).encode() + (Path(source).read_bytes() if source else b"")).hexdigest()
+    contents = part if isinstance(part, Struct) else None
+    return hashlib.sha256(
+        ascii((marks, contents)).encode() + (Path(source).read_bytes() if source else b"")
+    ).hexdigest()
 
 
 def _definition(part: object) -> Any:

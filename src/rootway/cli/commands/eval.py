@@ -1,0 +1,197 @@
+"""`rootway eval`"""
+
+import codecs
+import logging
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from rootway.cli.options import config_option, json_option, state_option
+from rootway.cli.output import printable, say, say_json
+from rootway.contracts.errors import InputError
+
+if TYPE_CHECKING:
+    from rootway.contracts.config import Config
+    from rootway.evaluation import Corpus, Packet, Subject, Trial
+
+GATE_FAILED = 3
+
+# Below this many cases, a second process takes longer to start than it saves.
+_CASES_A_WORKER = 5_000
+_MAX_WORKERS = 8
+_PATH = click.Path(path_type=Path)
+_SHARE = click.FloatRange(0, 1)
+
+
+@click.command()
+@click.argument("cases", nargs=-1, type=_PATH)
+@config_option
+@state_option
+@json_option
+@click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
+@click.option("--baseline", metavar="FILE", help="Compare with another roster.")
+@click.option("--alternative", multiple=True, type=_PATH, help="A further roster to place on the frontier.")
+@click.option("--ablate", is_flag=True, help="Measure what each component adds. Runs the cases a dozen times.")
+@click.option("--packet", "packet_path", type=_PATH, help="Write the evidence packet as JSON.")
+@click.option("--html", "html_path", type=_PATH, help="Write it as one page, with plots.")
+@click.option("--decision", help="Record in the packet why you choose this candidate.")
+@click.option("--min-accuracy", type=_SHARE, help="Require this final accuracy, such as 0.9.")
+@click.option("--max-drop", type=_SHARE, help="How far accuracy may fall below the baseline's.  [default: 0.01]")
+@click.option("--max-regressions", type=click.IntRange(0), help="How many cases may go from right to wrong.")
+@click.option("--max-p95-ms", type=click.FloatRange(0), help="Require this latency.")
+@click.option("--max-cost", type=click.FloatRange(0), help="The most that routing all the cases may cost.")
+@click.option("--max-exposures", type=click.IntRange(1), help="How many candidates a holdout may have judged.")
+@click.option("--encoding", help="Of case files that are not Unicode, such as cp1252.")
+@click.option("--workers", type=click.IntRange(1, 64), help="Processes to use.  [default: by cases and cores]")
+def command(
+    cases: tuple[Path, ...],
+    config: Path,
+    state: str | None,
+    as_json: bool,
+    holdout: tuple[Path, ...],
+    baseline: str | None,
+    alternative: tuple[Path, ...],
+    ablate: bool,
+    packet_path: Path | None,
+    html_path: Path | None,
+    decision: str | None,
+    encoding: str | None,
+    workers: int | None,
+    **limits: Any,
+) -> None:
+    """Score the roster on labelled CASES: JSON Lines or CSV files, or folders of them.
+
+    Nothing is dispatched, and the ledger and threads are not written to. Exits with 0 when every hard gate
+    passes, 3 when one does not, and 1 when the input cannot be used.
+    """
+    from rootway import evaluation
+    from rootway.config import load_config
+    from rootway.evaluation import ablating
+    from rootway.evaluation.rosters import Setup, roster_subject
+
+    setup = Setup(load_config(config))
+    roster = setup.loaded.config
+    corpora = _load_corpora(cases, holdout, roster, encoding)
+    _check_outputs(
+        [packet_path, html_path],
+        [config, Path(baseline) if baseline else None, *alternative, *(corpus.path for corpus in corpora)],
+    )
+    candidate = roster_subject("candidate", setup)
+    rivals = [roster_subject("baseline", Setup(load_config(Path(baseline))))] if baseline else []
+    rivals += [roster_subject(str(path), Setup(load_config(path))) for path in alternative]
+    evaluation.admit_for([candidate, *rivals], corpora, roster)
+
+    def run(subject: "Subject", chosen: "Sequence[Corpus]") -> "Trial":
+        return _run(subject, chosen, workers)
+
+    trial, *others = (run(subject, corpora) for subject in (candidate, *rivals))
+    with _without_warnings():
+        ablations = list(ablating.ablate(setup, trial, run)) if ablate else []
+    packet = evaluation.judge(
+        trial,
+        others.pop(0) if baseline else None,
+        roster,
+        limits=evaluation.Limits(**{name: value for name, value in limits.items() if value is not None}),
+        alternatives=others,
+        ablations=ablations,
+        decision=decision,
+        command=_command_line(),
+    )
+    _publish(packet, corpora, as_json, packet_path, html_path)
+    if packet.blocking:
+        raise SystemExit(GATE_FAILED)
+
+
+def _load_corpora(
+    cases: Sequence[Path], holdouts: Sequence[Path], config: "Config", encoding: str | None
+) -> "list[Corpus]":
+    from rootway.evaluation.case_files import case_files, load_cases
+    from rootway.evaluation.corpus import admit
+
+    if not cases and not holdouts:
+        raise click.UsageError("name a file of cases")
+    try:
+        encoding = encoding and codecs.lookup(encoding).name
+    except LookupError:
+        raise click.BadParameter("no such encoding; try cp1252", param_hint="--encoding") from None
+    sealed = {file.resolve(): file for path in holdouts for file in case_files(path)}
+    readable = {file.resolve(): file for path in cases for file in case_files(path) if file.resolve() not in sealed}
+    corpora = [load_cases(file, config, None, encoding) for file in readable.values()]
+    corpora += [load_cases(file, config, "holdout", encoding) for file in sealed.values()]
+    admit(corpora, config.missions, ())
+    return corpora
+
+
+def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Said before the run, which may be long and may spend a look at a holdout."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is already used by this run and would be overwritten; name another file")
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+        taken.add(path.resolve())
+
+
+def _run(subject: "Subject", corpora: "Sequence[Corpus]", workers: int | None) -> "Trial":
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    from rootway.evaluation import run_trial
+
+    total = sum(len(corpus.cases) for corpus in corpora)
+    workers = workers or max(1, min(total // _CASES_A_WORKER, os.cpu_count() or 1, _MAX_WORKERS))
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(escape(printable(subject.name)), total=total)
+        return run_trial(subject, corpora, workers=workers, progress=lambda done: bar.advance(task, done))
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """Ablation turns parts off on purpose."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _command_line() -> str:
+    """The command as given, less the state, whose URL may hold a password."""
+    context = click.get_current_context()
+    words = ["rootway", "eval"]
+    for parameter in context.command.params:
+        given = context.params.get(parameter.name or "")
+        if given is None or given is False or parameter.name == "state":
+            continue
+        flag = parameter.opts[:1] if isinstance(parameter, click.Option) else []
+        for value in given if isinstance(given, tuple) else [given]:
+            words += flag if value is True else [*flag, str(value)]
+    return shlex.join(words)
+
+
+def _publish(
+    packet: "Packet", corpora: "Sequence[Corpus]", as_json: bool, packet_path: Path | None, html_path: Path | None
+) -> None:
+    from rootway.evaluation.report import render_html, render_text
+
+    texts = {case.ref: case.text for corpus in corpora if not corpus.sealed for case in corpus.cases}
+    if as_json:
+        say_json(packet)
+    else:
+        say(render_text(packet, texts))
+    try:
+        if packet_path:
+            packet_path.write_bytes(msgspec.json.format(msgspec.json.encode(packet)) + b"\n")
+        if html_path:
+            html_path.write_text(render_html(packet, texts), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{error.filename or 'the report'} cannot be written ({error.strerror})") from None

@@ -1,0 +1,141 @@
+"""rootway itself as a subject: a roster, its artifacts and its parts, on a state that lives only in memory."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Final, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rootway.config import LoadedConfig
+from rootway.contracts.chat import ChatRequest, Message
+from rootway.contracts.config import Config
+from rootway.contracts.decision import Decision
+from rootway.contracts.providers import Health, Need, Spent
+from rootway.contracts.turn import Turn
+from rootway.evaluation.subject import Answer, Subject, answer_of
+from rootway.evaluation.suites.harness import part_digest
+from rootway.evaluation.suites.scorer import ScorerFactory
+from rootway.providers.selection import Catalog, select
+from rootway.routing.policy import Policy
+from rootway.runtime.core import Runtime
+from rootway.runtime.live import FACTORY, Artifacts, LiveState, Parts
+
+Component = Literal["encoder", "continuity", "directives", "memory", "model", "out_of_scope", "learning"]
+
+_BUILT_IN: Final = Parts()
+
+
+class Setup(Struct, frozen=True):
+    """`scorer` builds a replacement scorer. It is given apart from `parts` since that is what its suite checks."""
+
+    loaded: LoadedConfig
+    artifacts: Artifacts = FACTORY
+    parts: Parts = _BUILT_IN
+    scorer: ScorerFactory | None = None
+    reads_directives: bool = True
+
+    @property
+    def components(self) -> tuple[Component, ...]:
+        """What could be taken out, and still leave a router."""
+        config = self.loaded.config
+        present: dict[Component, object] = {
+            "encoder": config.encoder.model or self.parts.encoder,
+            "continuity": True,
+            "directives": self.reads_directives,
+            "memory": True,
+            "model": config.providers,
+            "out_of_scope": config.out_of_scope,
+            "learning": self.artifacts.id,
+        }
+        return tuple(component for component, here in present.items() if here)
+
+    def without(self, *components: Component) -> "Setup":
+        config, parts = self.loaded.config, self.parts
+        artifacts = FACTORY if "learning" in components else self.artifacts
+        policy = parts.policy or artifacts.policy or Policy()
+        rows = tuple(row for row in policy.rows if row.action != "escalate" or row.to not in components)
+        policy = replace(policy, rows=rows, fresh_seconds=-1.0 if "continuity" in components else policy.fresh_seconds)
+        if "encoder" in components:
+            config = replace(config, encoder=replace(config.encoder, model=None))
+            parts = dataclasses.replace(parts, encoder=None)
+        if "out_of_scope" in components:
+            config = replace(config, out_of_scope=())
+        reads_directives = self.reads_directives and "directives" not in components
+        parts = dataclasses.replace(parts, policy=policy)
+        return Setup(replace(self.loaded, config=config), artifacts, parts, self.scorer, reads_directives)
+
+    def bound_parts(self) -> Parts:
+        return dataclasses.replace(self.parts, scorer=self.scorer(self.loaded.config)) if self.scorer else self.parts
+
+
+def roster_subject(name: str, setup: Setup) -> Subject:
+    """Builds the router once, so that a setup which cannot work is refused before any case is run."""
+    config, parts = setup.loaded.config, setup.parts
+    live = LiveState(setup.loaded, setup.bound_parts(), setup.artifacts)
+    slots = {
+        "scorer": setup.scorer or parts.scorer,
+        "encoder": parts.encoder,
+        "confidence_policy": parts.policy,
+        "provider_selector": parts.selector,
+    }
+    details = {
+        "config": str(setup.loaded.path),
+        "artifacts": setup.artifacts.id or "factory",
+        "policy": live.effective.policy.version,
+        "encoder": live.encoder.id if live.encoder else f"none. {live.encoder_problem}",
+        **live.effective.manifest.components,
+        **{slot: part_digest(part) for slot, part in slots.items() if part},
+    }
+    return Subject(
+        name=name,
+        digest=live.effective.id,
+        open=functools.partial(_open, setup),
+        config=config,
+        taught=tuple(text for examples in setup.artifacts.examples.values() for text, _ in examples),
+        details=details,
+        describe=functools.partial(
+            _describe, config, Catalog(config.providers, config.provider_policy, parts.selector)
+        ),
+    )
+
+
+class _Undelivered:
+    def model_from(self, live: LiveState) -> None:
+        return None
+
+    def had_effect(self, decision: str) -> bool:
+        return False
+
+
+class _Sandbox:
+    """It can route, and has no way to dispatch."""
+
+    def __init__(self, runtime: Runtime, reads_directives: bool) -> None:
+        self._runtime, self._reads_directives = runtime, reads_directives
+
+    def route(self, text: str, *, thread: str | None = None) -> Decision:
+        return self._runtime.route(Turn(text, thread, typed=self._reads_directives)).decision
+
+    def observe(self, decision: Decision, *, reply: str) -> None:
+        self._runtime.observe(decision, reply)
+
+
+@contextmanager
+def _open(setup: Setup) -> Iterator[_Sandbox]:
+    with closing(Runtime(setup.loaded, ":memory:", setup.bound_parts(), setup.artifacts)) as runtime:
+        runtime.services = _Undelivered()
+        yield _Sandbox(runtime, setup.reads_directives)
+
+
+def _describe(config: Config, catalog: Catalog, decision: Decision, text: str) -> Answer:
+    """Adds the tier that the work needs, and the model that would be tried first if all were healthy."""
+    answer = answer_of(decision)
+    duty = config.missions.get(decision.mission or "") or config.general
+    if duty is None:
+        return answer
+    need = Need(duty.needs, decision.data, config.providers, duty.on_shortfall)
+    chain = select(catalog, need, ChatRequest((Message("user", text),)), Health(), Spent(), decision.at).chain
+    return replace(answer, needs=duty.needs, model=chain[0].entry.name if chain else None)
