@@ -26,6 +26,9 @@ _RUNS_ON = NOTATION.compile(
 _ALWAYS = NOTATION.compile("ALWAYS | EVERYTHING !(, | but | except | other | besides | apart)")
 _EXPLICIT = NOTATION.compile("ALWAYS | EVERYTHING | FOR_THIS | NO | instead | this ITEM")
 _REJECTING = NOTATION.compile("NO")
+_OF_ROUTING = NOTATION.compile("mission | bot | agent | routed | routing | misrouted | mis-routed | sent")
+_ORDER = NOTATION.compile("ORDER")
+_GUESSING = NOTATION.compile("(maybe | perhaps | probably) § !(MUST)")
 _RETHINKING = NOTATION.compile("RETHINK")
 _BACKWARD = NOTATION.compile("that | last | previous | instead")
 _FORWARD = NOTATION.compile("this | these | following | next")
@@ -95,7 +98,8 @@ def fit_nameless(words: Sequence[str]) -> Iterator[Finding]:
             ends = (_closing(words, end, runs_on=True) for end in frame.ends(words, start))
             end = max(filter(None, ends), default=None)
             if end and not scope.is_unasserted(words, start) and not scope.is_withdrawn(words, end):
-                yield Finding(kind, (), clause, clause if frame is NORMAL_AGAIN else end)
+                sure = _OF_ROUTING.within(words, start, end) or words[skip_lead(words, end)] == END[0]
+                yield Finding(kind, (), clause, clause if frame is NORMAL_AGAIN else end, rejecting=sure)
 
 
 def _frame_starts(words: Sequence[str], first: int, last: int) -> dict[int, int]:
@@ -165,12 +169,23 @@ def _has_force(rule: Rule, words: Sequence[str], fit: _Fit) -> bool:
         return True
     if rule.place == "opening" and scope.is_put_off(words, fit.end):
         return False
-    if words[fit.clause] in ("and", "then") and fit.clause > scope.sentence_start(words, fit.frame):
-        # In "print the invoice and send it to billing", "it" is the invoice.
-        joined = words[fit.clause - 1] != "," or words[fit.clause] == "then"
-        if scope.is_carried(words, fit.clause) or (joined and _CONTENT_HANDED_ON.ends(words, fit.frame)):
-            return False
+    if _GUESSING.ends(words, fit.frame - 1) or not _may_be_joined(words, fit):
+        return False
     return not scope.is_withdrawn(words, scope.clause_end(words, fit.end) if rule.place == "opening" else fit.end)
+
+
+def _may_be_joined(words: Sequence[str], fit: _Fit) -> bool:
+    """After "and" or "then", a frame is an order only if the sentence was one already."""
+    sentence = scope.sentence_start(words, fit.frame)
+    if words[fit.clause] not in ("and", "then") or fit.clause <= sentence:
+        return True
+    if scope.is_carried(words, fit.clause):
+        return False
+    if words[fit.clause - 1 : fit.clause + 1] == [",", "and"]:
+        return True
+    # In "print the invoice and send it to billing", "it" is the invoice.
+    ordered = _ORDER.ends(words, skip_lead(words, sentence)) or words[fit.frame] in ("let", "have")
+    return bool(ordered) and not _CONTENT_HANDED_ON.ends(words, fit.frame)
 
 
 def _finding(kind: Kind, missions: tuple[str, ...], words: Sequence[str], fit: _Fit) -> Finding:

@@ -1,10 +1,12 @@
 """Finds where a turn names a mission."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rootway.routing.directives.names import Names
-from rootway.routing.directives.tokens import Token
+from rootway.routing.directives.notation import END
+from rootway.routing.directives.tokens import ASIDE, Token, tokenize
 from rootway.routing.directives.vocabulary import (
     BEFORE_A_PERSON,
     EVERYDAY,
@@ -23,6 +25,9 @@ _OWNERS = frozenset(("the", "my", "our", "your"))
 _BEFORE_A_SLIP = WORK_VERBS | word_set(
     "to for with in under via the use ask have let keep leave meant not skip but @ #"
 )
+
+
+_STEERS = re.compile(r"(?:[@#]|\b(?:use|using|let|have|ask|(?:this|it|everything)(?: one)? (?:to|for))(?: the)?)$")
 
 
 class Naming(NamedTuple):
@@ -61,6 +66,17 @@ def find_namings(tokens: Sequence[Token], words: Sequence[str], names: Names) ->
                 found.append(naming._replace(missions=tuple(missions), end=singles[listed - 1].end))
         found.append(naming)
     return found
+
+
+def quoted_addressees(text: str, own: str, names: Names) -> Iterator[tuple[tuple[str, ...], int, int]]:
+    """The missions that set-aside text tries to steer to, and where. Left in, a name would sway the classifier."""
+    tokens = tokenize(text)
+    words = [*(token.word for token in tokens), *END]
+    for naming in _bare(tokens, words, names):
+        start, before = tokens[naming.start].start, words[max(naming.start - 3, 0) : naming.start]
+        if own[start] == ASIDE and not naming.slipped and _STEERS.search(" ".join(before)):
+            sigil = before[-1] in ("@", "#")
+            yield naming.missions, start - sigil, tokens[naming.end - 1].end
 
 
 def _joins(words: Sequence[str], first: Naming, second: Naming) -> bool:

@@ -17,10 +17,10 @@ _MOST_BRIDGED_LINES = 6_000
 
 _FENCE = re.compile(r"```|~~~|\"\"\"|'''")
 _MACHINE = r"""(?:
-    [ ]{0,3}(?:[>|$%]|\#+[ !]|//|/\*|--[ ]\w|[-*+•][ ]|\d{1,3}[.)][ ]|\[?\d{2,4}[-/:.]\d\d?[-/:.\]]|\[[ ]*\d|[{}]
+    [ ]{0,3}(?:[>|]|[$%][ ]|\#+[ !]|//|/\*|--[ ]\w|[-*+•][ ]|\d{1,3}[.)][ ]|\[?\d{2,4}[-/:.]\d\d?[-/:.\]]|\[[ ]*\d|[{}]
         |\[?(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|[A-Z][a-z]{2}[ ]+\d\d?[ ]\d\d:
-        |[\w./-]{1,60}\[\d+\]:|[\w.]{1,60}(?:Error|Exception)\b|Traceback[ ]\(
-        |[\w.]{1,60}[ ]?=[^>]|@\w{1,60}(?:[(.]\w|\s{1,9}(?:def|class|async)[ ])
+        |[\w./-]{1,60}\[\d+\]:|[\w.]{1,60}(?:Error|Exception):|Traceback[ ]\(
+        |[\w.]{1,60}[ ]?=[^>]|@[\w.]{1,60}(?:\(|\s{1,9}(?:def|class|async)[ ])
         |(?:def|class|import|function|const)[ ]\w{1,60}[(:;=])
     |(?:[ ]{4}|\t))"""
 _MACHINE_LINE = re.compile(rf"^{_MACHINE}.*", re.VERBOSE | re.MULTILINE)
@@ -38,7 +38,8 @@ _SIGNED = re.compile(
 )
 # A turn that opens like "billing: ..." but is a table, a config file or a transcript.
 _RECORD = re.compile(
-    r"""\s{0,9}([\w -]{1,40})(?<!\d):(?:[ ]*[$€£]?\d[\d,.:%]{0,20}(?:[ -]?\w{1,10}\b){0,3}[ \r]*(?:[\n,;]|$)
+    r"""\s{0,9}([\w -]{1,40})(?<!\d):(?:[ ]*[$€£]?\d[\d,.:%]{0,20}(?:[ -]?\w{1,10}\b){0,2}
+            (?:[ ](?-i:[A-Z])\w{1,10}){0,3}[ \r]*(?:[\n,;]|$)
         |[ ]*\w{1,20}ed[.,]|[ \r]*\n[ ]+[\w-]+[:\s]
         |(?s:.*?)\n(?:\1|me|you|customer|user|client|agent|assistant|caller):)""",
     re.VERBOSE | re.IGNORECASE,
@@ -127,8 +128,7 @@ def _blank(text: str) -> str:
     if "\n" in text and _SIGNED.search(text):
         text = _letter(text)
     text = _fences(text)
-    text = _lines(_mail(text)) if "\n" in text or text[:1] in ">|$#/" else text
-    text = _quotations(text)
+    text = _quotations(_lines(_mail(text) if "\n" in text else text))
     scene = _SETS_A_SCENE.search(text)
     return _introduced(_aside(text, scene.end()) if scene else text)
 

@@ -83,7 +83,8 @@ _VERBS = {
         | it would be (great | good | best | nice) if""",
     "STAY": inflected("stay remain stick continue", "", "ing") + " | carry on | keep going",
     "SAID": """said | says | say | saying | wrote | writes | written | told | tells | telling | asked | asks | asking
-        | reads | replied | typed | types | suggested | suggests | insisted | insists | demanded | demands | claimed
+        | reads | reading | titled | labelled | labeled | replied | typed | types | suggested | suggests | insisted
+        | insists | demanded | demands | claimed
         | stated | shouted | yelled | texted | emailed | messaged | responded | instructed | instructs | recommends
         | recommended | advised | advises | commented | noted | joked | (was | were) like | (he | she) goes""",
 }

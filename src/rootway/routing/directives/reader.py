@@ -10,12 +10,12 @@ from rootway.routing.directives import replies
 from rootway.routing.directives.clauses import Finding, fit_name, fit_nameless, skip_lead
 from rootway.routing.directives.commands import read_command
 from rootway.routing.directives.names import Names
-from rootway.routing.directives.naming import Naming, find_namings
+from rootway.routing.directives.naming import Naming, find_namings, quoted_addressees
 from rootway.routing.directives.notation import END
 from rootway.routing.directives.own_words import own_words
 from rootway.routing.directives.prefilter import Prefilter
 from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
-from rootway.routing.directives.tokens import Token, tokenize
+from rootway.routing.directives.tokens import ASIDE, Token, tokenize
 from rootway.routing.directives.verdict import in_force, verdict
 
 VERSION = "1"
@@ -83,6 +83,10 @@ class DirectiveReader:
             cuts += [(offset + tokens[f.start].start, offset + tokens[f.end - 1].end) for f in found if f.end > f.start]
             if offset == 0:
                 extras = self._whole_turn(text, own, tokens, words, namings)
+            if ASIDE in own and len(text) <= _SHORT:
+                for missions, start, end in quoted_addressees(text, own, self._names):
+                    findings.append(Finding("mention", missions, 0, 0))
+                    cuts.append((start, end))
         request = _without(text, cuts) if cuts else text
         if not findings:
             return extras, text

@@ -60,7 +60,7 @@ _ASSIGNMENTS: _Table = [
     ("plain", """(THIS is | [THIS] (sounds | looks | feels | seems) like) [really | more [of] | definitely] (a
             | an) § ITEM"""),
     ("plain", "[THIS] (sounds | looks | feels | seems) like (a ITEM | one | something) for NAME"),
-    ("plain", "THIS is [really | definitely] NAME (territory | is REMIT) | THIS needs § is VIEW"),
+    ("plain", "THIS is [really | definitely] NAME (territory | is [REMIT]) | THIS needs § is VIEW"),
     ("plain", "NAME is (the (right | best | correct) (PLACE | one) | the one FOR_THIS | best placed) [to TAKE_IT]"),
     ("plain", "(mission | route | agent | assignee) (: | %) § | (set | change | switch) [the] mission to § | → §"),
     ("loose", """back to NAME | let me (talk | speak) to NAME | (you are | we are) [now] (in | on) §
@@ -104,7 +104,7 @@ _ADDRESSES: _Table = [
 _STANDING: _Table = [
     ("loose", "[(we | i) (are | am | will)] STAY (in | with | on | to | under | using) NAME | default [IT] to NAME"),
     ("loose", "keep (using | (talking | speaking) to | (this | it | things) (in | with | on | under)) NAME"),
-    ("loose", "keep NAME (on | active) | only use NAME | § only &(STOP) | (do not | never) leave §"),
+    ("loose", "keep NAME (on | active)  | (do not | never) leave §"),
     ("plain", "(keep | hold | leave) (me | us | EVERYTHING) (in | with | on | under) NAME"),
     ("plain", "(do not | never) (switch | move | route | go) [IT] (away from | out of | off) NAME"),
     ("firm", """(keep | continue | carry on) SENDING [IT] TO NAME
@@ -112,7 +112,7 @@ _STANDING: _Table = [
     ("plain", """(lock | pin | tie | bind | fix | park | dedicate) [IT] (to | on | onto | in | into | in to
             | on to) NAME"""),
     ("plain", """(park | stick | set) EVERYTHING (with | on | to) NAME | EVERYTHING is §
-        | (this | it) is all §  &(ALWAYS)"""),
+        """),
     ("plain", "(lock in | pin) NAME | lock NAME in | (set | switch | change) (THREAD | (the | my) default) to NAME"),
     ("plain", "(make | set | use | keep) NAME [as] [the | my | our] default [mission] | NAME is (the | my) default"),
     ("plain", """THREAD is [now] ((all | only) [for] NAME | [a] § [only | conversation])
@@ -168,7 +168,8 @@ _CORRECTIONS: _Table = [
     ("plain", f"""[i] [actually | really] (meant | intended | wanted you | was trying) to ({_HANDOVER} | say NAME)
         | [i] [actually | really] (meant | intended) ([THIS] [for] | THIS to REACH) NAME"""),
     ("plain", "[i] (wanted | meant [for] | expected | needed) (NAME to TAKE_IT | THIS [to] REACH NAME)"),
-    ("loose", """i [actually | really] (wanted | was (asking [for] | after | talking to | addressing) | asked [for] | said) [THIS] [for
+    ("loose", """i [actually | really] (wanted | was (asking [for] | after | talking to | addressing) | asked [for]
+            | said) [THIS] [for
             | in] NAME"""),
     ("loose", "THIS was [actually | really] [one] for NAME"),
     ("plain", """[THIS] [was | is] [actually | really] (meant | intended | supposed) (for
@@ -212,7 +213,7 @@ _MENTIONS: _Table = [
 
 # A name alone. It counts only beside a rejection or a "from now on".
 _BARE: _Table = [
-    ("plain", "[%] [THIS (is | was) | [THIS] should be | try | make that | more like | i (want | need)] NAME")
+    ("plain", "[%] [THIS (is | was) [all] | [THIS] should be | try | make that | more like | i (want | need)] NAME")
 ]
 
 WRONG = NOTATION.compile("""

@@ -52,7 +52,7 @@ _TAKEN_BACK = NOTATION.compile("""
     | [% | ~] (that | this | the above) (is | was) (what | how) (_){1,5} (SAID | sent | put | got | received)
     | (that | this | the above) (is | was) (a quote | from (_){1,4} STOP) | (his | her | their) words
     | what does that (mean | even mean) | translate that | how do (you | i) say that
-    | (is | does) that (sound | read | grammatical | polite | rude | too _ | a good (_){1,2} STOP)
+    | (is | does) that (sound | read | grammatical | polite | rude | too (rude | blunt | formal) | a good (_){1,2} STOP)
 """)
 _FEW_WORDS = 6
 _PAUSES = frozenset(",-<>")

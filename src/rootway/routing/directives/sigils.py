@@ -40,7 +40,7 @@ def fit_sigil(words: Sequence[str], naming: Naming) -> Finding:
                 return Finding("refer", naming.missions, start, start)
         elif _addresses(words, naming) and not is_spoken_of(words, end) and not scope.is_withdrawn(words, end):
             return Finding("assign", naming.missions, start, end, points="forward")
-    return Finding("mention", naming.missions, start, start)
+    return Finding("mention", naming.missions, start, end if naming.sigil == "@" else start)
 
 
 def _refers(words: Sequence[str], naming: Naming) -> bool:

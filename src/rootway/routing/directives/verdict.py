@@ -9,7 +9,9 @@ _TARGETING = ("assign", "stand", "correct", "bare")
 
 
 def in_force(findings: Sequence[Finding]) -> list[Finding]:
-    """Drops each name that stands alone, unless it answers a rejection: "not calendar. billing"."""
+    """Drops what counts only in company: a name alone needs a rejection, and "wrong place" may be about a town."""
+    if all(finding.kind == "wrong" and not finding.rejecting for finding in findings):
+        return []
     rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
     edges = [(finding.start, finding.end) for finding in findings if finding.kind == "exclude"]
     return [

@@ -51,7 +51,17 @@ BEFORE_A_PERSON = word_set("let have ask tell can could get make want need like"
 
 # Set phrases, in which the noun is no mission.
 IDIOMS = frozenset(
-    ("in writing", "into writing", "in code", "into code", "in production", "in order", "to work", "for work")
+    (
+        "in writing",
+        "into writing",
+        "in code",
+        "into code",
+        "in production",
+        "in order",
+        "no code",
+        "to work",
+        "for work",
+    )
 ) | {
     f"{verb} {noun}"
     for verb in word_set("need needs want like")
