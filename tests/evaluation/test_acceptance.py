@@ -130,7 +130,7 @@ def test_a_holdout_gives_only_aggregates_and_each_look_is_counted(tmp_path):
     evaluate(PERFECT, None, [sealed], CONFIG)
     evaluate(PERFECT, None, [sealed], CONFIG)
     packet = evaluate(erring("new", lambda _, n: n < 9), PERFECT, [sealed], CONFIG, limits=Limits(max_exposures=1))
-    assert (packet.corpora[0].exposure.runs, packet.corpora[0].exposure.candidates) == (3, 2)
+    assert (packet.corpora[0].exposure.runs, packet.corpora[0].exposure.routers) == (3, 2)
     assert {"holdout_not_worse", "holdout_is_fresh", "no_authorization_regression"} <= blocking(packet)
     assert not any(word in msgspec.json.encode(packet) for word in (b"holdout:", b"telling", b'"got"'))
 
@@ -159,6 +159,14 @@ def test_bad_corpora_fail_by_name(corpora, words):
 def test_trials_on_different_cases_are_not_compared():
     with pytest.raises(InputError, match="same corpora"):
         judge(run_trial(PERFECT, [corpus(["billing"])]), run_trial(erring("old"), [corpus(["deploy"])]), CONFIG)
+
+
+def test_every_router_in_a_run_exposes_the_holdout_and_faces_the_limits(tmp_path):
+    sealed = [corpus(HUNDRED, "holdout", tmp_path / "sealed.jsonl")]
+    new, old, other = (run_trial(s, sealed) for s in (PERFECT, erring("old", lambda _, n: n < 50), erring("other")))
+    packet = judge(new, old, CONFIG, alternatives=[other], limits=Limits(min_accuracy=0.9))
+    assert packet.corpora[0].exposure.routers == 3
+    assert [point.eligible for point in packet.frontier] == [True, False, True]
 
 
 def test_the_frontier_keeps_trade_offs_and_drops_the_dominated():

@@ -73,7 +73,7 @@ def test_a_holdout_is_refused_when_it_repeats_an_example_and_is_never_shown(root
     write_cases("corpus/holdout.jsonl", [MISLABELLED])
     for runs in (1, 2):
         result = rootway("eval", "corpus", "--html", "page.html", "--packet", "packet.json")
-        assert f"runs: {runs}, candidates: 1" in result.stdout
+        assert f"runs: {runs}, routers: 1" in result.stdout
     for output in (result.stdout, (tmp_path / "page.html").read_text("utf-8"), (tmp_path / "packet.json").read_text()):
         assert "alert(1)" not in output
         assert "holdout.jsonl:1" not in output

@@ -66,13 +66,14 @@ def judge(
     admit_for([trial.subject for trial in (candidate, *rivals)], candidate.corpora, config)
     at = datetime.now(UTC).isoformat(timespec="seconds")
     ours, theirs = _side(candidate, config), _side(baseline, config) if baseline else None
-    corpora = tuple(_corpus_reports(candidate, at))
+    corpora = tuple(_corpus_reports(candidate, rivals, at))
     table = [*_gates(candidate, baseline, config, limits), *extra_gates, *_exposure_gates(corpora, limits)]
     table += gates.scorecard_gates(ours.scorecard, limits)
     cards = {side.name: side.scorecard for side in (ours, theirs) if side}
+    cards |= {other.subject.name: score(other.of(), config) for other in alternatives}
     barred = [ours.name] if any(row.blocks for row in table) else []
-    for other in alternatives:
-        card = cards[other.subject.name] = score(other.of(), config)
+    for other in rivals:
+        card = cards[other.subject.name]
         if any(row.blocks for row in (*_gates(other, baseline, config, limits), *gates.scorecard_gates(card, limits))):
             barred.append(other.subject.name)
     points = frontier(cards, barred)
@@ -110,8 +111,8 @@ def _gates(candidate: Trial, baseline: Trial | None, config: Config, limits: Lim
 def _exposure_gates(corpora: Sequence[CorpusReport], limits: Limits) -> Iterator[Gate]:
     required = limits.max_exposures is not None
     limit = ADVISED_EXPOSURES if limits.max_exposures is None else limits.max_exposures
-    if counts := [corpus.exposure.candidates for corpus in corpora if corpus.exposure]:
-        detail = f"{max(counts)} candidates have been scored on a holdout; replace it after {limit}"
+    if counts := [corpus.exposure.routers for corpus in corpora if corpus.exposure]:
+        detail = f"routers scored on the holdout so far: {max(counts)}; replace it after {limit}"
         yield gate("holdout_is_fresh", max(counts) <= limit, detail, hard=required)
     elif required:
         yield gate("holdout_is_fresh", None, "there is no holdout file")
@@ -138,7 +139,8 @@ def _taught(subject: Subject) -> list[str]:
     return [*subject.taught, *(examples_of(subject.config) if subject.config else ())]
 
 
-def _corpus_reports(trial: Trial, at: str) -> Iterator[CorpusReport]:
+def _corpus_reports(trial: Trial, rivals: Sequence[Trial], at: str) -> Iterator[CorpusReport]:
+    routers = tuple(each.subject.digest for each in (trial, *rivals))
     taught = set(map(text_key, _taught(trial.subject)))
     keys = {corpus.name: [text_key(case.text) for case in corpus.cases] for corpus in trial.corpora}
     readable = {key for corpus in trial.corpora if not corpus.sealed for key in keys[corpus.name]}
@@ -152,7 +154,7 @@ def _corpus_reports(trial: Trial, at: str) -> Iterator[CorpusReport]:
             cases=len(corpus.cases),
             also_taught=sum(key in taught for key in keys[corpus.name]),
             also_open=sum(key in readable for key in keys[corpus.name]) if corpus.sealed else None,
-            exposure=record_exposure(counted, digest, trial.subject.digest, at) if counted else None,
+            exposure=record_exposure(counted, digest, routers, at) if counted else None,
         )
 
 

@@ -9,34 +9,34 @@ from rootway.contracts.errors import ConfigError
 
 
 class Exposure(Struct, frozen=True):
-    """Every look at a holdout leaks a little of it, and most of all when the candidate changes in between."""
+    """Every look at a holdout leaks a little of it, and most of all when the router changes in between."""
 
     runs: int
-    candidates: int
+    routers: int
 
 
 class _Look(Struct, frozen=True):
     at: str
     corpus: str
-    candidate: str
+    routers: tuple[str, ...]
 
 
 def is_sealed(cases: Path) -> bool:
     return _log_of(cases).exists()
 
 
-def record_exposure(cases: Path, corpus_digest: str, candidate_digest: str, at: str) -> Exposure:
-    """Add this look to the log. Editing the holdout does not reset the count."""
+def record_exposure(cases: Path, corpus_digest: str, routers: tuple[str, ...], at: str) -> Exposure:
+    """Add to the log this look by these routers, named by their digests. Editing the holdout does not reset the count."""
     log = _log_of(cases)
     try:
         with log.open("ab") as file:
-            file.write(msgspec.json.encode(_Look(at, corpus_digest, candidate_digest)) + b"\n")
+            file.write(msgspec.json.encode(_Look(at, corpus_digest, routers)) + b"\n")
         looks = msgspec.json.Decoder(_Look).decode_lines(log.read_bytes())
     except OSError as error:
         raise ConfigError(f"{log}: cannot be written ({error.strerror}), and a holdout's use must be counted") from None
     except msgspec.DecodeError as error:
         raise ConfigError(f"{log}: damaged exposure log ({error}); restore it or remove the broken line") from None
-    return Exposure(len(looks), len({look.candidate for look in looks}))
+    return Exposure(len(looks), len({router for look in looks for router in look.routers}))
 
 
 def _log_of(cases: Path) -> Path:

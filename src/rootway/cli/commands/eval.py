@@ -47,7 +47,7 @@ _SHARE = click.FloatRange(0, 1)
 @click.option("--max-regressions", type=click.IntRange(0), help="How many cases may go from right to wrong.")
 @click.option("--max-p95-ms", type=click.FloatRange(0), help="Require this latency.")
 @click.option("--max-cost", type=click.FloatRange(0), help="The most that routing all the cases may cost.")
-@click.option("--max-exposures", type=click.IntRange(1), help="How many candidates a holdout may have judged.")
+@click.option("--max-exposures", type=click.IntRange(1), help="How many routers a holdout may have judged.")
 @click.option("--encoding", help="Of case files that are not Unicode, such as cp1252.")
 @click.option("--workers", type=click.IntRange(1, 64), help="Processes to use.  [default: by cases and cores]")
 def command(

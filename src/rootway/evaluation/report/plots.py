@@ -50,14 +50,15 @@ def frontier_plot(points: Sequence[Point]) -> str:
     marks += [_text(x(tick), bottom + 20, f"{tick:g} ms", "middle") for tick in across]
     labelled: list[tuple[float, float]] = []
     for point in sorted(points, key=lambda point: -point.quality):
-        style = "barred" if not point.eligible else "baseline" if point.dominated_by else "candidate"
+        style = "barred" if not point.eligible else "dominated" if point.dominated_by else "frontier"
         left, top = x(point.latency_ms), y(point.quality * 100)
         label_top = max([top + 4, *(other + 14 for beside, other in labelled if abs(beside - left) < 170)])
         labelled.append((left, label_top))
         marks += [_dot(left, top, style, point.name), _text(left - 10, label_top, point.name, "end")]
         if left < 220:
             marks[-1] = _text(left + 10, label_top, point.name, "start")
-    return _figure("Final accuracy against mean latency; up and left is better", bottom + 30, marks, ())
+    title = "Final accuracy against mean latency; up and left is better"
+    return _figure(title, bottom + 30, marks, ("frontier", "dominated", "barred"))
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -155,7 +155,7 @@ def corpora(packet: Packet) -> Table:
     for corpus in packet.corpora:
         facts = [f"{corpus.also_taught} also examples"] if corpus.also_taught else []
         if corpus.exposure:
-            facts.append(f"runs: {corpus.exposure.runs}, candidates: {corpus.exposure.candidates}")
+            facts.append(f"runs: {corpus.exposure.runs}, routers: {corpus.exposure.routers}")
         change = [str(packet.comparison.by_corpus.get(corpus.name, _UNKNOWN))] if packet.comparison else []
         final = packet.candidate.by_corpus[corpus.name].final
         rows.append(
