@@ -3,10 +3,11 @@
 usage: python benchmarks/calibrate.py CORPUS_DIR...
 
 Each corpus is used whole, and cut down to small rosters whose dropped missions become turns that nobody owns.
-Corpora whose names start with the same five letters count as one source, and are held out together.
+Corpora whose names start with the same word count as one source, and are held out together.
 """
 
 import random
+import re
 import string
 import sys
 from collections.abc import Iterator, Sequence
@@ -39,7 +40,7 @@ class Sample(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return (WHOLE_WEIGHT if self.whole else 1) / max(len(self.labels), 200)
+        return (WHOLE_WEIGHT if self.whole else 1) / max(len(self.labels), 100)
 
 
 class Remembering:
@@ -139,12 +140,16 @@ def check(sample: Sample, scale: Scale) -> str:
     return f"accuracy {np.mean(right):.1%}, calibration error {abs(gaps).sum() / len(said):.1%}"
 
 
+def _source(sample: Sample) -> str:
+    return re.split(r"[^a-z]", sample.corpus)[0]
+
+
 def main(folders: Sequence[Path]) -> None:
     for rung, samples in collect(folders).items():
         scale = fit(samples)
         print(f"{rung}: Final = Scale({scale.sharpness}, Clues{tuple(scale.weights)})")
         for sample in (sample for sample in samples if sample.whole):
-            others = [other for other in samples if other.corpus[:5] != sample.corpus[:5]] or samples
+            others = [other for other in samples if _source(other) != _source(sample)] or samples
             print(f"  {sample.corpus:18} fitted: {check(sample, scale)}; held out: {check(sample, fit(others))}")
 
 

@@ -19,6 +19,9 @@ class WordLlamaVectors:
         self.id = f"wordllama {package.version}"
         self.width: int = self._table.shape[1]
 
+    def knows(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(f"\u2581{word}") is not None
+
     def vector(self, word: str) -> Floats:
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
         total: Floats = np.add.reduce(self._table.take(ids, 0), dtype=np.float32)

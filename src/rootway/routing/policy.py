@@ -46,6 +46,14 @@ class Budget(Struct, frozen=True):
     seconds: float = 0.0
 
 
+class Bars(Struct, frozen=True):
+    """The odds that another mission needs to take a thread, by the turn's manner."""
+
+    new_topic: float
+    request: float
+    remark: float
+
+
 ROWS: Final = (
     Row("directed", DIRECTED, "accept", "certain"),
     Row("named", ("reference", "rule"), "accept", "high"),
@@ -86,8 +94,15 @@ class Policy(Struct, frozen=True, kw_only=True):
     """Lexical evidence at or above this stands above continuity."""
     shift: float = 0.3
     """A weak lead for another mission at or above this is worth a look by the encoder."""
-    switch: float = 0.75
-    switch_after_question: float = 0.92
+    shift_in_request: float = 0.05
+    """The same, when the turn is put as a request."""
+    switch: float = 0.25
+    """The least chance with which another mission can take a thread."""
+    switch_after_question: float = 0.35
+    bars: Bars = Bars(new_topic=12, request=90, remark=150)
+    bars_after_question: Bars = Bars(new_topic=12, request=200, remark=1e6)
+    """Odds never pass 10,000, so a bare answer to a question stays, whatever subject it names."""
+    many_rivals: int = 7
     fresh_seconds: float = 6 * 3600.0
     plausible: float = 0.15
     """A candidate at or above this counts towards the consequence, and can be offered in a question."""

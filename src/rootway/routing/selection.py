@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from rootway.contracts.decision import Candidate
 from rootway.contracts.evidence import Evidence, Source
+from rootway.routing.continuity import may_be_shift, should_switch
 from rootway.routing.policy import DIRECTED, Basis, Doubt, Override, Policy
 
 Claims = Mapping[Source, Evidence]
@@ -117,7 +118,7 @@ def _by_words(
         leader.doubt = None if leader.mission == owner else "conflict"
         return leader
     stay = _promoted(owner, "continuity", leader)
-    if leader.mission not in (None, owner) and leader.strength >= policy.shift:
+    if may_be_shift(lexical, owner, policy):
         stay.doubt = "shift"
     return stay
 
@@ -130,16 +131,17 @@ def _by_meaning(
     by_words: Selection,
     policy: Policy,
 ) -> Selection:
-    semantic = claims["semantic"]
-    # The shortlist never holds an unranked mission, so that chance comes from the words.
-    unreachable = _unranked_chance(claims["lexical"], unranked)
-    leader = _leading(semantic, barred, semantic.unowned + unreachable)
+    semantic, lexical = claims["semantic"], claims["lexical"]
+    unreachable = _unranked_chance(lexical, unranked)
     if unreachable >= policy.strong:
         return by_words
+    if unranked and barred == unranked:
+        # The shortlist never holds an unranked mission: its chance is what the verdict leaves over.
+        unreachable = max(0.0, 1 - semantic.unowned - sum(semantic.strengths))
+    leader = _leading(semantic, barred, semantic.unowned + unreachable)
     if owner is not None:
         asked = claims["continuity"].note == "asked"
-        bar = policy.switch_after_question if asked else policy.switch
-        if leader.mission is None or leader.strength < (policy.strong if leader.mission == owner else bar):
+        if not _stands_alone(leader, semantic, owner, lexical.note, asked, policy):
             stay = _promoted(owner, "continuity", leader)
             if leader.mission not in (None, owner) and leader.strength >= policy.shift:
                 stay.doubt = "shift"
@@ -148,6 +150,15 @@ def _by_meaning(
             return stay
     leader.override = _override(by_words, leader.mission, policy)
     return leader
+
+
+def _stands_alone(leader: Selection, semantic: Evidence, owner: str, manner: str, asked: bool, policy: Policy) -> bool:
+    """Whether the encoder's verdict holds without the thread, or against it."""
+    if leader.mission is None:
+        return False
+    if leader.mission == owner:
+        return leader.strength >= policy.strong
+    return should_switch(semantic, leader.mission, owner, manner, asked, policy)
 
 
 def _named(claims: Claims, excluded: Container[str], barred: frozenset[str], scored: Selection) -> Selection | None:

@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(12.5, Clues(0.3, 10.77, 3.25, -5.46, -1.5))
-FAST: Final = Scale(10.75, Clues(0.71, 8.43, 5.48, -6.21, -1.39))
-DEEP: Final = Scale(12.5, Clues(-0.08, 11.09, 3.53, -5.59, -1.71))
+WORDS_ALONE: Final = Scale(13.0, Clues(-4.48, 12.23, 2.55, -2.45, -1.62))
+FAST: Final = Scale(11.0, Clues(-5.2, 9.54, 5.1, -3.29, -1.46))
+DEEP: Final = Scale(13.5, Clues(-5.64, 13.24, 2.72, -2.94, -1.75))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 

@@ -18,6 +18,8 @@ Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
 MAX_ROWS: Final = 2560
 """Fitting costs the cube of this, and each turn is compared with every row."""
 _MAX_ROWS_OF_ONE: Final = 512
+_FEW: Final = 5
+"""With fewer examples than this, each subject that a description lists is one more."""
 _MAX_CHARACTERS: Final = 2000
 _NAME_BREAK: Final = re.compile(r"[_.\-]+|(?<=[a-z])(?=[A-Z])")
 _LIST_BREAK: Final = re.compile(r"[,;.:、，。]\s*|\s(?:and|or)\s")
@@ -44,7 +46,7 @@ def gather(config: Config, learned: Learned) -> list[Example]:
     examples = []
     for label, (name, mission) in enumerate(config.missions.items()):
         names = [_NAME_BREAK.sub(" ", called) for called in (name, *mission.aliases)]
-        topics = _LIST_BREAK.split(mission.description) if len(mission.examples) < 5 else []
+        topics = _LIST_BREAK.split(mission.description) if len(mission.examples) < _FEW else []
         about = dict.fromkeys([*names, *filter(str.strip, [mission.description, *topics])], False)
         texts = about | dict.fromkeys(mission.examples, True)
         examples += [Example(text, label, said=said) for text, said in texts.items() if text.strip() or not said]

@@ -147,7 +147,8 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
     typical = (own[said].sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
     traits = np.array(
-        [max(strays.sum(), 0) / _STRAYS, typical, np.log1p(min(len(said) / rows.missions, 5))], np.float32
+        [max(strays.sum(), 0) / _STRAYS, np.log(max(typical, 0.1)), np.log1p(min(len(said) / rows.missions, 5))],
+        np.float32,
     )
     return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
+from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 32 << 20
@@ -82,8 +83,8 @@ def mutual_overlaps(index: Index) -> Floats:
 
 
 class Lexicon:
-    def __init__(self, index: Index, vectors: WordVectors) -> None:
-        self._index, self._vectors = index, vectors
+    def __init__(self, index: Index, vectors: WordVectors, speller: Speller) -> None:
+        self._index, self._vectors, self._speller = index, vectors, speller
         self._size, self._width = index.meanings.shape
         starts = index.starts.tolist()
         spans = zip(map(slice, starts, starts[1:]), (index.rarity**2).tolist(), strict=True)
@@ -107,6 +108,7 @@ class Lexicon:
 
     def _share_of(self, word: str) -> Floats:
         """All that one word adds to a text: its grams' squared length, its vector, its overlap with each row."""
+        word = self._speller.word(word)
         grams = grams_of(word)
         found = [span for span in map(self._spans.get, grams) if span]
         share = self._nothing.copy()

@@ -12,8 +12,8 @@ _NEW_TOPIC: Final = re.compile(
     r"|something else entirely|(?:chang\w+|switch\w*) (?:of |the )?(?:subject|topics?|gears)|back to|moving on)\b"
 )
 _START: Final = (
-    r"(?:^|[.,;:!?\n] ?)\s*"
-    r"(?:(?:ok|okay|yes|no|so|and|but|also|now|then|next|actually|just|please|pls|hey|thanks|quickly) )*"
+    r"(?:^|[.,;:!?\n]) {0,2}"
+    r"(?:(?:ok|okay|yes|no|so|and|but|also|now|then|next|actually|just|please|pls|hey|thanks|quickly|let'?s|for now) )*"
 )
 _VERBS: Final = """
 accept add analy[sz]e answer apologi[sz]e approve archive ask assign block book bring build buy calculate call cancel
@@ -25,17 +25,19 @@ remind remove rename renew rent reply report reschedule research reserve reset r
 roll run save scan schedule search sell send set share ship show sort spin start stop suggest summari[sz]e switch take
 tell test text track transfer translate turn update upgrade upload work write
 """
-_REQUEST: Final = re.compile(
-    rf"{_START}(?:(?:{'|'.join(_VERBS.split())})\b(?! (?:it|that|them|those|this one|the (?:first|second|last|other))\b)"
-    r"|(?:what|what's|whats|which|who|why|when|where|how|any|is|are|was|were|has|have|do|does|did|can|could|will|would"
-    r"|should)\b"
-    r"|(?:(?:my|our|the) (?!i )(?:[\w'-]+ ){1,3}|(?!it |that |they |i )[\w'-]+ )(?:is|are|was|has|have|keeps?|won'?t|isn'?t"
-    r"|aren'?t|hasn'?t|doesn'?t|didn'?t|can'?t|failed|stopped|crashe[sd]|broke)\b"
-    r"|i(?:'m| am|'ve| have| was| got| can'?t| cannot| lost| forgot)\b)"
-    r"|\b(?:(?:i|we)(?:'d| would|'ll| will| also| now| still| really)* (?:like|need|want)|(?:can|could|would) you)\b"
+_COMMAND: Final = rf"(?:{'|'.join(_VERBS.split())})\b(?! (?:it|that|them|those|the (?:first|second|last|other))\b)"
+_QUESTION: Final = (
+    r"(?:what'?s?|which|who|why|when|where|how|any(?=[^.]*\?)|is|are|was|were|has|have|do|does|did|[cw]ould|can)\b"
 )
+_SUBJECT: Final = r"(?:(?:my|our|the) (?!i )(?:[\w'-]+ ){1,3}|(?!it |that |they |i )[\w'-]+ )"
+_TROUBLE: Final = r"(?:is|are|was|has|have|keeps?|(?:wo|is|are|has|does|did|ca)n'?t|failed|stopped|crashe[sd]|broke)\b"
+_MY_STATE: Final = r"i(?:'m| am|'ve| have| was| got| can'?t| cannot| lost| forgot)\b"
+_WISH: Final = (
+    r"\b(?:(?:i|we)(?: \w+)?(?:(?:'d| would)(?: also)? like|(?:'ll)? need| want)|(?:can|[cw]ould) you|may i)\b"
+)
+_REQUEST: Final = re.compile(rf"{_START}(?:{_COMMAND}|{_QUESTION}|{_SUBJECT}{_TROUBLE}|{_MY_STATE})|{_WISH}")
 _ENGLISH: Final = frozenset(
-    ["the", "it", "that", "this", "them", "those", "these", "one", "and", "of", "for", "with", "to", "at", "on", "from", "is", "yes", "yeah", "nope", "ok", "okay", "please", "just"]
+    words_of("the it that this them those these one and of for with to at on from is yes yeah nope ok please just")
 )
 _BRIEF: Final = 3
 

@@ -8,8 +8,7 @@ from rootway.routing.classifier.manner import manner_of
 
 T = TypeVar("T")
 
-SHORT: Final = 200
-"""A turn of up to this many characters is read as one piece."""
+_SHORT: Final = 200
 _MAX_CHARACTERS: Final = 512_000
 _MAX_PIECES: Final = 2000
 _MAX_PASSAGE: Final = 300
@@ -17,6 +16,7 @@ _MAX_WORK: Final = 11_000
 """Characters scored in one turn. Each passage counts for at least `_LEAST_WORK`."""
 _LEAST_WORK: Final = 50
 _PASTED: Final = 0.02
+_QUOTATION: Final = 0.25
 
 _CLAUSE_BREAK: Final = re.compile(
     r"[.?!;\n。？！；](?:\s+|(?<!\d.)(?=[^a-z\d]))|[, ](?:and|also|then|plus|but|after that|as well as)[, ]|，"
@@ -24,13 +24,15 @@ _CLAUSE_BREAK: Final = re.compile(
 _SENTENCE_BREAK: Final = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|</?[\w-]{1,30}>|(?<=\")[,:] ?\"")
 _PIECE: Final = re.compile(rf".{{1,{_MAX_PASSAGE}}}(?:\s|$)|.{{1,{_MAX_PASSAGE}}}")
 _BEFORE_TIMESTAMP: Final = re.compile(r" (?=\[?\d{4}-\d\d-\d\d[T ]\d\d:)")
+_QUOTED: Final = re.compile(r'(?<![^\s:(])["“]((?:[^"“”\s]{1,30} ){3,40}[^"“”\s]{1,30})["”](?![,:] ?["{\[\d]|\s*[}\]])')
 _SERIAL: Final = re.compile(r"\b[a-fA-F]{0,16}\d\w*")
 _MACHINE: Final = re.compile(
     r"^\W*(?:0[-/:.]0|\w{3} +0 0:0|at \S+[(:]|File \"|Traceback|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b)"
     r"|[{};]$|=\S{1,60} \w{1,40}=|^[!-~]{40}|\": ?[\"\d\[{]"
 )
 _STANDING: Final = re.compile(
-    r"\W*(?:(?:please (?:consider the|do not|note)|you are|you're|you must|you should|you will|you may|you have access|your (?:role|job|task|answers?)"
+    r"\W*(?:(?:please (?:consider the|do not|note)|you're|you (?:are|must|should|will|may|have access)"
+    r"|your (?:role|job|task|answers?)"
     r"|always|never|do not|don't|avoid|be|keep|respond|answer|follow|if (?:you|the user|asked)|when (?:you|the user)"
     r"|this (?:e-?mail|message|conversation)|sent from|(?:the )?current (?:date|time))\b|system:)",
     re.IGNORECASE,
@@ -47,6 +49,11 @@ class Passage(NamedTuple):
     place: int
     weight: float
     """How much it looks like the request, and not like what was pasted or wrapped round it."""
+
+
+def is_plain(text: str) -> bool:
+    """Whether a turn is short and has nothing pasted into it, so that it can be read as one piece."""
+    return len(text) <= _SHORT and "\n" not in text and not (('"' in text or "“" in text) and _QUOTED.search(text))
 
 
 def clauses_of(text: str) -> list[str]:
@@ -89,13 +96,14 @@ def _ends(items: list[T]) -> tuple[list[T], bool]:
 def _line_weight(shape: str, times: int) -> float:
     if _MACHINE.search(shape[:_MAX_PASSAGE]):
         return _PASTED
-    return 0.2 if times > 2 else 0.5 if _STANDING.match(shape) else 1.0
+    return _QUOTATION if times > 2 or shape.startswith(">") else 0.5 if _STANDING.match(shape) else 1.0
 
 
 def _cut(line: str, weight: float) -> list[tuple[str, float]]:
-    sentences = dict.fromkeys(_SENTENCE_BREAK.split(line))
     if len(line) <= _MAX_PASSAGE:
-        return [(sentence.strip(), weight) for sentence in sentences]
+        quoted = [(quote, min(weight, _QUOTATION)) for quote in _QUOTED.findall(line)]
+        return [(sentence.strip(), weight) for sentence in _SENTENCE_BREAK.split(_QUOTED.sub("", line))] + quoted
+    sentences = dict.fromkeys(_SENTENCE_BREAK.split(line))
     # A long line may be a whole turn that lost its line breaks, so each piece is judged by itself.
     pieces = dict.fromkeys(piece.strip() for sentence in sentences for piece in _PIECE.findall(sentence))
     prose = max(weight, 0.5)

@@ -1,12 +1,12 @@
 """Reads a whole turn: picks out its request, and answers the router's questions about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Floats, Reading
 from rootway.routing.classifier.manner import manner_of
-from rootway.routing.classifier.passages import SHORT, Passage, clauses_of, passages_of
+from rootway.routing.classifier.passages import Passage, clauses_of, is_plain, passages_of
 from rootway.routing.classifier.scoring import Scores, Scoring
 
 _MAX_FOCUS: Final = 400
@@ -14,6 +14,7 @@ _PLAIN: Final = 0.7
 _CLEAR_REQUEST: Final = 0.55
 _LIKELY_REQUEST: Final = 0.3
 _BORDER: Final = 0.2
+_PROSE: Final = 0.3
 _SPOKEN: Final = 1.0
 """The least weight of a passage that the user seems to have said, and not pasted."""
 
@@ -25,16 +26,17 @@ class Classifier:
         self.scoring = scoring
 
     def read(self, text: str) -> "TurnReading":
-        if len(text) <= SHORT:
+        if is_plain(text):
             return TurnReading(self, text, self.scoring.by_words(text))
         passages, whole = passages_of(text)
         scored = [(passage, self.scoring.by_words(passage.text)) for passage in passages]
         focus = _focus(scored)
         scores = self.scoring.by_words(focus)
-        if len(text) <= _MAX_FOCUS and _lead(scores) < _PLAIN:
+        spoken = _joined(passage for passage in passages if passage.weight >= _PROSE)
+        if len(spoken) <= _MAX_FOCUS and _lead(scores) < _PLAIN:
             # No one sentence says what is wanted, but together they may.
-            together = self.scoring.by_words(text)
-            focus, scores = (text, together) if _lead(together) > _lead(scores) else (focus, scores)
+            together = self.scoring.by_words(spoken)
+            focus, scores = (spoken, together) if _lead(together) > _lead(scores) else (focus, scores)
         return TurnReading(self, focus, scores, scored, whole)
 
     def refine(self, reading: Reading, vector: Floats, shortlist: tuple[str, ...]) -> Evidence:
@@ -47,24 +49,28 @@ class Classifier:
 
 
 class TurnReading:
-    __slots__ = ("_classifier", "_clauses", "_passages", "_whole", "focus", "scores")
+    __slots__ = ("_classifier", "_clauses", "_passages", "_request", "_whole", "scores")
 
     def __init__(
         self,
         classifier: Classifier,
-        focus: str,
+        request: str,
         scores: Scores,
         passages: Sequence[tuple[Passage, Scores]] = (),
         whole: bool = True,
     ) -> None:
-        self._classifier, self.focus, self.scores = classifier, focus, scores
+        self._classifier, self._request, self.scores = classifier, request, scores
         self._passages, self._whole = passages, whole
         self._clauses: list[Scores] | None = None
+
+    @property
+    def focus(self) -> str:
+        return self._classifier.scoring.speller.text(self._request)
 
     def evidence(self, also: tuple[str, ...] = ()) -> Evidence:
         names, known = self._classifier.names, self._classifier.labels
         labels, chances, unowned = self.scores.chances([known[name] for name in also] if also else ())
-        manner = manner_of(self.focus) if also else ""
+        manner = manner_of(self._request) if also else ""
         return Evidence("lexical", tuple([names[label] for label in labels]), tuple(chances), unowned, manner)
 
     def chance(self, missions: frozenset[str]) -> float:
@@ -95,7 +101,7 @@ class TurnReading:
 
     def _read_clauses(self) -> list[Scores]:
         if self._clauses is None:
-            self._clauses = [self._classifier.scoring.by_words(clause) for clause in clauses_of(self.focus)]
+            self._clauses = [self._classifier.scoring.by_words(clause) for clause in clauses_of(self._request)]
         return self._clauses
 
 
@@ -120,4 +126,8 @@ def _focus(scored: Sequence[tuple[Passage, Scores]]) -> str:
         if agrees and passage.weight >= best.weight / 3 and len(passage.text) < room and scores.owned > 0.5:
             kept.append(passage)
             room -= len(passage.text) + 1
-    return " ".join(passage.text for passage in sorted(kept, key=lambda passage: passage.place))
+    return _joined(kept)
+
+
+def _joined(passages: Iterable[Passage]) -> str:
+    return " ".join(passage.text for passage in sorted(passages, key=lambda passage: passage.place))

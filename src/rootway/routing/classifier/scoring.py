@@ -15,6 +15,7 @@ from rootway.routing.classifier.calibration import Scale
 from rootway.routing.classifier.examples import Example
 from rootway.routing.classifier.fitting import Fit, Tables
 from rootway.routing.classifier.lexicon import Lexicon, meanings_of
+from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
@@ -55,7 +56,8 @@ class Scores(Struct, frozen=True, gc=False):
 class Scoring:
     def __init__(self, tables: Tables, examples: Sequence[Example], missions: int, vectors: WordVectors) -> None:
         self._tables, self._missions, self._vectors = tables, missions, vectors
-        self._lexicon = Lexicon(tables.index, vectors)
+        self.speller = Speller((example.text for example in examples), vectors)
+        self._lexicon = Lexicon(tables.index, vectors, self.speller)
         starts: Sequence[int] = np.searchsorted(tables.labels, np.arange(missions + 2)).tolist()
         self._rows = list(map(slice, starts, starts[1:]))
         self._refuses = starts[-1] > starts[-2]

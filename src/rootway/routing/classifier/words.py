@@ -32,6 +32,9 @@ class WordVectors(Protocol):
 
     def vector(self, word: str) -> Floats: ...
 
+    def knows(self, word: str) -> bool:
+        """Whether it is a common word, and so no misspelling of another."""
+
 
 def words_of(text: str) -> dict[str, None]:
     """Each word once, in order. Where a script has no spaces, every character and pair of characters is a word."""
@@ -65,6 +68,9 @@ class SpelledVectors:
 
     def __init__(self, width: int = 256) -> None:
         self.width = width
+
+    def knows(self, word: str) -> bool:
+        return False
 
     def vector(self, word: str) -> Floats:
         vector = np.zeros(self.width, np.float32)

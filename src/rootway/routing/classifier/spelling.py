@@ -1,0 +1,43 @@
+"""Mends a slip of the finger, when it is one edit away from a word that the roster uses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import Final
+
+from rootway.routing.classifier.words import WordVectors
+
+_MENDABLE: Final = re.compile(r"\b[a-z]{5,20}\b")
+
+
+class Speller:
+    def __init__(self, texts: Iterable[str], vectors: WordVectors) -> None:
+        self._uses = Counter(_MENDABLE.findall("\n".join(texts).lower()))
+        self._vectors = vectors
+        self.word = lru_cache(1 << 13)(self._mend)
+
+    def text(self, text: str) -> str:
+        return _MENDABLE.sub(lambda found: self.word(found[0]), text)
+
+    def _mend(self, word: str) -> str:
+        if word in self._uses or not _MENDABLE.fullmatch(word) or self._vectors.knows(word):
+            return word
+        found = [known for key in _shortened(word) if (known := self._by_shortening.get(key))]
+        return max((known for known in found if _is_slip(word, known)), key=self._uses.__getitem__, default=word)
+
+    @cached_property
+    def _by_shortening(self) -> dict[str, str]:
+        return {key: word for word, _ in reversed(self._uses.most_common(10_000)) for key in _shortened(word)}
+
+
+def _shortened(word: str) -> list[str]:
+    """The word, and the word less each letter but its first."""
+    return [word, *(word[:place] + word[place + 1 :] for place in range(1, len(word)))]
+
+
+def _is_slip(word: str, known: str) -> bool:
+    """A letter added, dropped or moved. A changed letter too often makes another real word, unless the word is long."""
+    if len(word) != len(known):
+        return word[:-1] != known and known[:-1] != word
+    return sorted(word) == sorted(known) or (len(word) > 6 and sum(map(str.__ne__, word, known)) == 1)
