@@ -1,0 +1,95 @@
+"""One request, as a route sees it."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Final
+
+from msgspec.structs import replace
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from rootway.contracts.decision import Decision
+from rootway.contracts.errors import InputError
+from rootway.contracts.turn import Principal
+from rootway.runtime.checks import check_id
+from rootway.server.access import NEEDS, Permission, permits
+from rootway.server.errors import ApiError
+from rootway.server.replies import Headers
+from rootway.store.keys import Key
+
+if TYPE_CHECKING:
+    from rootway.server.app import Server
+
+_USER_HEADERS: Final = (b"x-rootway-user", b"x-openwebui-user-id")
+_THREAD_HEADERS: Final = (b"x-rootway-thread", b"x-openwebui-chat-id")
+
+
+class Call:
+    key: Key
+    principal: Principal
+    """The key's holder, with the end user that a header names. Neither is set on a public route."""
+
+    def __init__(self, server: "Server", scope: Scope, receive: Receive, send: Send) -> None:
+        self.server, self.router, self.runtime = server, server.router, server.router.runtime
+        self.settings = server.settings
+        self.scope, self.receive, self._send = scope, receive, send
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        self.reply_headers: Headers = []
+        """Added to the response, whatever it turns out to be."""
+        self.started = time.time()
+        self.route = "unknown"
+        self.status = 0
+        self.size = 0
+        self.error: str | None = None
+        self.decision: Decision | None = None
+
+    @property
+    def request(self) -> Request:
+        return Request(self.scope, self.receive)
+
+    @property
+    def thread(self) -> str | None:
+        return self._first(self.settings.thread_header, _THREAD_HEADERS)
+
+    def header(self, name: bytes) -> str | None:
+        """`name` is in lower case. An empty header counts as absent."""
+        try:
+            return self.headers.get(name, b"").decode().strip() or None
+        except UnicodeDecodeError:
+            raise InputError(f"the header {name.decode()} is not UTF-8") from None
+
+    def identify(self, key: Key) -> None:
+        self.key, self.principal = key, key.principal
+        self.speak_for(self._first(self.settings.user_header, _USER_HEADERS))
+
+    def speak_for(self, user: str | None) -> Principal:
+        """Name the end user, unless a header has: a proxy sets headers, and its users may write the body."""
+        if user and self.principal.user is None:
+            check_id(user, "a user's id")
+            self.principal = replace(self.principal, user=user)
+        return self.principal
+
+    def may(self, permission: Permission) -> bool:
+        return permits(self.key, self.principal, permission)
+
+    def require(self, permission: Permission) -> None:
+        if not self.may(permission):
+            raise ApiError(403, "not_permitted", f"this needs {NEEDS[permission]}")
+
+    async def send(self, message: Message) -> None:
+        if not self.status:
+            self.status = message["status"]
+            message["headers"] = [*message.get("headers", ()), *self.reply_headers]
+        await self._send(message)
+
+    async def until_gone(self, task: asyncio.Task[object]) -> None:
+        """Cancel `task` when the client leaves."""
+        while (await self.receive())["type"] != "http.disconnect":
+            pass
+        task.cancel()
+
+    def _first(self, configured: str | None, built_in: tuple[bytes, ...]) -> str | None:
+        for name in (configured.lower().encode(), *built_in) if configured else built_in:
+            if name in self.headers and (value := self.header(name)):
+                return value
+        return None

@@ -1,0 +1,1 @@
+"""Each module here holds one `Api`, named `api`, and is found automatically."""

@@ -1,0 +1,151 @@
+"""Running the server: in this process, or in several that share a socket and a state."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+import uvicorn
+from msgspec import Struct
+
+from rootway.contracts.errors import InputError, RootwayError
+from rootway.contracts.turn import OPERATOR
+from rootway.router import Router
+from rootway.server.access import operator_secret
+from rootway.server.app import Server
+from rootway.server.connection import Connection
+from rootway.server.logs import JsonLog
+from rootway.store import keys
+
+METRICS_FOLDER: Final = "PROMETHEUS_MULTIPROC_DIR"
+_BACKLOG: Final = 4096
+_KEEP_ALIVE: Final = 75
+"""Seconds. Longer than load balancers keep an idle connection, so that they never send into a closing one."""
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    config: Path
+    state: str | None = None
+    host: str = "127.0.0.1"
+    port: int = 8000
+    workers: int = 1
+    grace: int = 60
+    """Seconds that requests in progress get to finish, at shutdown."""
+    extensions: Sequence[Callable[[Server], None]] = ()
+    """Each adds to every worker's server, so it must be importable by name."""
+
+
+def serve(plan: Plan, announce: Callable[[str, str | None], None]) -> None:
+    """Serve until a signal comes. `announce` gets the address, and the operator's key if this start made it."""
+    with Router.from_file(plan.config, plan.state) as router, listen(plan.host, plan.port) as listener:
+        if plan.workers > 1 and router.runtime.store.in_memory:
+            raise InputError("workers cannot share :memory:; give --state a folder or a PostgreSQL URL")
+        _allow_many_connections()
+        announce(address_of(listener), _first_key(router))
+        if plan.workers == 1:
+            # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a kill.
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(stop, lambda *_: None)
+            uvicorn.Server(configure(partial(_equip, router, plan), plan.grace)).run([listener])
+        else:
+            router.close()
+            _supervise(plan, listener)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        raise RootwayError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def configure(build: Callable[[], Server], grace: int, workers: int = 1) -> uvicorn.Config:
+    return uvicorn.Config(
+        build,
+        factory=True,
+        interface="asgi3",
+        http=Connection,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        workers=workers,
+        backlog=_BACKLOG,
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=grace,
+        timeout_worker_healthcheck=60,
+    )
+
+
+def _first_key(router: Router) -> str | None:
+    db = router.runtime.store.facts
+    if operator_secret() or any(key.principal.oversees for key in keys.listing(db)):
+        return None
+    return keys.issue(db, OPERATOR, reads_text=True, id=keys.FIRST)[1]
+
+
+def _supervise(plan: Plan, listener: socket.socket) -> None:
+    from uvicorn.supervisors import Multiprocess
+
+    with tempfile.TemporaryDirectory(prefix="rootway-metrics-") as folder:
+        os.environ[METRICS_FOLDER] = folder
+        Multiprocess(configure(partial(_worker, plan), plan.grace, plan.workers), [listener]).run()
+
+
+def _worker(plan: Plan) -> Server:
+    try:
+        router = Router.from_file(plan.config, plan.state)
+    except RootwayError as error:
+        sys.exit(f"Error: {error}")
+    server = _equip(router, plan)
+    server.jobs.append(partial(_follow_parent, os.getppid()))
+    return server
+
+
+def _equip(router: Router, plan: Plan) -> Server:
+    log = JsonLog()
+    logging.basicConfig(handlers=[log], force=True)
+    logging.getLogger("rootway").setLevel(logging.INFO)
+    server = Server(router)
+    server.closing.callback(log.close)
+    server.closing.callback(router.close)
+    server.reporters.append(log.request)
+    for extend in plan.extensions:
+        extend(server)
+    # What start-up loaded lives for good, and collecting garbage need not walk it while streams wait.
+    gc.freeze()
+    return server
+
+
+async def _follow_parent(parent: int) -> None:
+    """A worker whose supervisor was killed would keep the port."""
+    while os.getppid() == parent:
+        await asyncio.sleep(0.5)
+    signal.raise_signal(signal.SIGTERM)
+
+
+def _allow_many_connections() -> None:
+    """Each stream takes two descriptors, and the usual soft limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))

@@ -1,0 +1,58 @@
+"""A real server on a loopback port, in a thread of the test's own process."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import httpx
+import uvicorn
+
+from rootway import Router
+from rootway.contracts.turn import Principal
+from rootway.server import Server
+from rootway.server.serving import address_of, configure, listen
+from rootway.store import keys
+
+KEY = "the-operators-test-key"
+
+
+def bearer(secret: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {secret}"}
+
+
+def eventually(holds: Callable[[], object], seconds: float = 30) -> None:
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+
+
+class Running:
+    def __init__(self, server: Server, url: str, http: httpx.Client) -> None:
+        self.server, self.router, self.url = server, server.router, url
+        self.http = http
+        """Sends the operator's key, unless a request's own headers replace it."""
+
+    def key(self, name: str, role: str = "user", **terms) -> dict[str, str]:
+        """Headers that carry a new key."""
+        return bearer(keys.issue(self.router.runtime.store.facts, Principal(name, role), **terms)[1])
+
+
+@contextmanager
+def running(router: Router, *extensions: Callable[[Server], None]) -> Iterator[Running]:
+    server = Server(router, KEY)
+    for extend in extensions:
+        extend(server)
+    engine = uvicorn.Server(configure(lambda: server, grace=1))
+    with listen("127.0.0.1", 0) as listener:
+        url = address_of(listener)
+        thread = threading.Thread(target=engine.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            eventually(lambda: engine.started)
+            with httpx.Client(base_url=url, headers=bearer(KEY), timeout=30, trust_env=False) as http:
+                yield Running(server, url, http)
+        finally:
+            engine.should_exit = True
+            thread.join()
