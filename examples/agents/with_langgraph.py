@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, Human
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, MessagesState, StateGraph
 
-from rootway.contracts.work import Task
+from rootway import Task
 
 model = ChatOpenAI(model=os.environ["AGENT_MODEL"])
 

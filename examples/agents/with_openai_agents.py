@@ -7,7 +7,7 @@ from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, TRespon
 from openai import AsyncOpenAI
 from openai.types.responses import EasyInputMessageParam, ResponseTextDeltaEvent
 
-from rootway.contracts.work import Task
+from rootway import Task
 
 NIGHTLY_EUROS = {"lisbon": 140, "oslo": 210}
 

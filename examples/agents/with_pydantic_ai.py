@@ -6,7 +6,8 @@ from pydantic import BaseModel
 from pydantic_ai import Agent
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
 
-from rootway.contracts.work import Rejection, Said, Task
+from rootway import Rejection, Task
+from rootway.contracts.work import Said
 
 ORDERS = {1182: "shipped on Monday", 1190: "being packed"}
 
