@@ -39,6 +39,11 @@ class Placement(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     tags: tuple[str, ...] = ()
 
 
+class MarkerAddress(Struct, frozen=True, forbid_unknown_fields=True):
+    type: str
+    region: str | None = None
+
+
 class MarkerView(Struct, frozen=True, kw_only=True):
     """A marker as it stands at the moment of reading. `half_life` is None for a permanent one."""
 

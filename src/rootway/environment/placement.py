@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from typing import Any, Final, get_args
+from typing import Any, Final, TypeVar, get_args
 
 import msgspec
 
@@ -10,6 +10,8 @@ from rootway.agents.checks import in_range
 from rootway.contracts.errors import InputError, NotPermittedError
 from rootway.contracts.markers import CUTOFF, FOREVER, MarkerType, Placement
 from rootway.environment.markers import HALF_LIVES, Deposit, Placer, half_life_of
+
+T = TypeVar("T")
 
 TYPES: Final[tuple[str, ...]] = get_args(MarkerType)
 MAX_PAYLOAD_BYTES: Final = 16_384
@@ -21,12 +23,16 @@ _CUSTOM_TYPE: Final = re.compile(r"x(\.[a-z0-9_-]{1,32}){1,3}")
 _TAG: Final = re.compile(r"[\w.:/-]{1,64}")
 
 
-def as_placement(raw: object) -> Placement:
-    """From a `Placement`, or from the JSON object that stands for one."""
+def converted(raw: object, kind: type[T], what: str) -> T:
     try:
-        return msgspec.convert(msgspec.structs.asdict(raw) if isinstance(raw, msgspec.Struct) else raw, Placement)
+        return msgspec.convert(raw, kind)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(f"this is not a marker: {str(error)[:200]}") from None
+        raise InputError(f"this is not {what}: {str(error)[:200]}") from None
+
+
+def as_placement(raw: object) -> Placement:
+    """From a `Placement`, whose fields nothing has checked yet, or from the JSON object that stands for one."""
+    return converted(msgspec.structs.asdict(raw) if isinstance(raw, Placement) else raw, Placement, "a marker")
 
 
 def deposit_for(placement: Placement, by: Placer) -> Deposit:

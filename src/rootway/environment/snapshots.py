@@ -2,14 +2,12 @@
 
 import math
 
-import msgspec
-
 from rootway.agents.checks import in_range
 from rootway.contracts.errors import InputError
 from rootway.contracts.markers import FOREVER, Placement
 from rootway.environment.facts import Snapshot
 from rootway.environment.markers import LONE_AGENT_CAP, MAX_VOICES, Marker
-from rootway.environment.placement import deposit_for
+from rootway.environment.placement import converted, deposit_for
 from rootway.environment.regions import Roster
 from rootway.environment.state import State
 
@@ -23,10 +21,7 @@ def snapshot_of(state: State, workspace: str, now: float) -> Snapshot:
 
 def checked_snapshot(raw: object, roster: Roster) -> Snapshot:
     """From a `Snapshot` or its JSON. Regions that the roster no longer has are left out."""
-    try:
-        snapshot = raw if isinstance(raw, Snapshot) else msgspec.convert(raw, Snapshot)
-    except msgspec.ValidationError as error:
-        raise InputError(f"this is not a snapshot of markers: {str(error)[:200]}") from None
+    snapshot = converted(raw, Snapshot, "a snapshot of markers")
     _check_time(snapshot.at)
     kept = {region: markers for region, markers in snapshot.markers.items() if roster.find(region)}
     for markers in kept.values():

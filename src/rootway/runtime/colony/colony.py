@@ -85,9 +85,9 @@ class Colony:
         if ending == "failure":
             self._keeper.hurry()
 
-    def markers_as(self, who: str | Principal) -> Markers:
+    def markers_as(self, who: str | Principal, *, payloads: bool = True) -> Markers:
         """The markers as an agent, given by name, or any principal sees and changes them."""
-        return Markers(self._keeper, Principal(who, "agent") if isinstance(who, str) else who)
+        return Markers(self._keeper, Principal(who, "agent") if isinstance(who, str) else who, payloads=payloads)
 
     def agents(self) -> list[reports.AgentReport]:
         self._keeper.sync()

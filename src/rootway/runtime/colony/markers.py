@@ -3,14 +3,13 @@
 import time
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from rootway.contracts.errors import InputError, NotPermittedError
+from rootway.contracts.errors import NotPermittedError
 from rootway.contracts.markers import WORKSPACE, MarkerView, Placement
 from rootway.contracts.turn import Principal
 from rootway.environment import Placer, Query
-from rootway.environment.placement import as_placement, deposit_for
+from rootway.environment.placement import as_placement, converted, deposit_for
 from rootway.runtime.colony.keeper import DAY, Keeper
 from rootway.runtime.colony.payloads import ANY_TURN
 
@@ -42,11 +41,12 @@ def payload_expiry(keeper: Keeper, now: float) -> float:
 class Markers:
     """An agent's principal has the agent's name as its id. A change is in the ledger before its call returns."""
 
-    def __init__(self, keeper: Keeper, principal: Principal) -> None:
+    def __init__(self, keeper: Keeper, principal: Principal, *, payloads: bool = True) -> None:
         if not (principal.oversees or principal.role in ("agent", "metrics")):
             raise NotPermittedError("markers are for agents and operators")
         self._keeper = keeper
         self._principal = principal
+        self._shows_payloads = payloads and principal.role != "metrics"
 
     def place(self, type: str, region: str | None = None, **details: Any) -> MarkerView:
         """`details` are the other fields of a `Placement`: intensity, half_life, payload, tags and so on."""
@@ -70,10 +70,7 @@ class Markers:
 
     def read(self, region: str = WORKSPACE, **filters: Any) -> list[MarkerView]:
         """The strongest first. `filters` are nested, type, tag, placed_by, min_intensity and limit."""
-        try:
-            query = msgspec.convert({"region": region, **filters}, Query, strict=False)
-        except (msgspec.ValidationError, UnicodeError) as error:
-            raise InputError(f"this is not a query for markers: {str(error)[:200]}") from None
+        query = converted({"region": region, **filters}, Query, "a query for markers")
         keeper, principal = self._keeper, self._admitted()
         reader = Placer("agent" if principal.role == "agent" else "operator", principal.id)
         quarantined = [name for name, standing in keeper.restricted().items() if standing == "quarantined"]
@@ -91,7 +88,7 @@ class Markers:
 
     def _opened(self, view: MarkerView) -> MarkerView:
         keeper, principal = self._keeper, self._principal
-        if principal.role == "metrics":
-            return replace(view, payload={}, tags=())
+        if not self._shows_payloads:
+            return replace(view, payload={})
         private_too = principal.role == "operator" or keeper.config.agents[principal.id].local
         return keeper.payloads.opened(view, time.time(), private_too=private_too)
