@@ -24,5 +24,8 @@ class WordLlamaVectors:
 
     def vector(self, word: str) -> Floats:
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        total: Floats = np.add.reduce(self._table.take(ids, 0), dtype=np.float32)
+        if len(ids) == 1:
+            whole: Floats = self._table[ids[0]].astype(np.float32)
+            return whole
+        total: Floats = np.add.reduce(self._table.take(ids, 0).astype(np.float32))
         return total

@@ -36,6 +36,7 @@ class Judge:
                 (row.doubts is None or selection.doubt in row.doubts)
                 and selection.strength >= row.at_least
                 and selection.margin < row.margin_under
+                and selection.unowned < row.unowned_under
                 and consequence in row.consequences
                 and (row.action != "escalate" or may_escalate(progress, row.to, consequence))
                 and (row.action != "ask" or len(self.options(selection)) > 1)

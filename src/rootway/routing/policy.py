@@ -33,6 +33,7 @@ class Row(Struct, frozen=True):
     doubts: tuple[Doubt | None, ...] | None = None
     at_least: float = 0.0
     margin_under: float = 2.0
+    unowned_under: float = 2.0
     consequences: tuple[Consequence, ...] = ("low", "normal", "high")
 
 
@@ -64,6 +65,7 @@ ROWS: Final = (
     Row("doubted", _INFERRED, "escalate", to="encoder", doubts=("corrected", "confusable", "conflict", "shift")),
     Row("costly_lead", ("lexical",), "escalate", to="encoder", consequences=("high",), margin_under=0.95),
     Row("clear_words", ("lexical",), "accept", "high", at_least=0.85, doubts=(None,)),
+    Row("firm_words", ("lexical",), "accept", "medium", at_least=0.7, unowned_under=0.05, doubts=(None,)),
     Row("follow_up", ("continuity",), "accept", "medium", doubts=(None,)),
     Row("weak_words", ("lexical", "none"), "escalate", to="encoder"),
     Row("clear_meaning", ("semantic",), "accept", "high", at_least=0.85),

@@ -23,6 +23,7 @@ class Selection(Struct, gc=False):
     margin: float = 1.0
     doubt: Doubt | None = None
     override: Override | None = None
+    unowned: float = 0.0
 
 
 def select_directed(claims: Claims, roster: Container[str]) -> Selection | None:
@@ -96,7 +97,7 @@ def _leading(scored: Evidence, barred: frozenset[str], unowned: float) -> Select
     if strength <= unowned:
         return Selection(None, "none", unowned, candidates, unowned - strength)
     margin = strength - candidates[1].strength if len(candidates) > 1 else strength
-    return Selection(candidates[0].mission, source, strength, candidates, margin)
+    return Selection(candidates[0].mission, source, strength, candidates, margin, None, None, unowned)
 
 
 def _unranked_chance(lexical: Evidence, unranked: frozenset[str]) -> float:

@@ -50,8 +50,9 @@ def compile_scorers(
     encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
     vectors = _load_word_vectors()
     tables, examples, address = _compile(config, learned, vectors, encoder)
-    scoring = Scoring(tables, examples, len(config.missions), vectors)
-    return Scorers(Classifier(list(config.missions), scoring), encoder, problem, address)
+    scoring = Scoring(tables, examples, config, vectors)
+    identity = _digest(repr((address, SCALES, config.no_match_share))).hex()
+    return Scorers(Classifier(list(config.missions), scoring), encoder, problem, identity)
 
 
 def held_out(config: Config, folder: Path) -> list[HeldOut]:
@@ -70,7 +71,7 @@ def _compile(
 ) -> tuple[Tables, list[Example], str]:
     names, declared = list(config.missions), gather(config, {})
     examples = gather(config, learned) if learned else declared
-    address = _digest(ascii((VERSION, SCALES, names, examples, vectors.id, encoder and encoder.id))).hex()
+    address = _digest(ascii((VERSION, names, examples, vectors.id, encoder and encoder.id))).hex()
     cache = ArrayCache()
     if arrays := cache.get(f"tables-{address}"):
         tables = from_arrays(arrays)

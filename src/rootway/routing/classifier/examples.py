@@ -18,6 +18,9 @@ Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
 MAX_ROWS: Final = 2560
 """Fitting costs the cube of this, and each turn is compared with every row."""
 _MAX_ROWS_OF_ONE: Final = 512
+_MANY: Final = 500
+"""With more examples than this, the background matters little and is merged into a few rows."""
+_BACKGROUND_ROWS: Final = 24
 _FEW: Final = 5
 """With fewer examples than this, each subject that a description lists is one more."""
 _MAX_CHARACTERS: Final = 2000
@@ -69,16 +72,18 @@ def _is_foreign(config: Config) -> bool:
     return 4 * sum(len(foreign & words) > len(english & words) for words in texts) >= len(texts)
 
 
-def merge(labels: NDArray[np.int64], vectors: Floats) -> list[NDArray[np.int64]]:
+def merge(labels: NDArray[np.int64], vectors: Floats, missions: int) -> list[NDArray[np.int64]]:
     """The examples that make up each row of the fit: one to a row, unless their label has more than its share."""
     sizes = np.bincount(labels)
     share = next((n for n in range(_MAX_ROWS_OF_ONE, 1, -1) if np.minimum(sizes, n).sum() <= MAX_ROWS), 1)
     rows: list[NDArray[np.int64]] = []
-    for members in np.split(np.arange(len(labels)), sizes.cumsum()[:-1]):
-        if len(members) <= share:
+    outweighs_background = sizes[:missions].sum() > _MANY
+    for label, members in enumerate(np.split(np.arange(len(labels)), sizes.cumsum()[:-1])):
+        room = _BACKGROUND_ROWS if outweighs_background and label >= missions + TALK else share
+        if len(members) <= room:
             rows += list(members[:, None])
         else:
-            clusters = _cluster(vectors[members], share)
+            clusters = _cluster(vectors[members], room)
             rows += [members[clusters == cluster] for cluster in np.unique(clusters)]
     return rows
 

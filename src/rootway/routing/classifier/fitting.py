@@ -18,7 +18,7 @@ VERSION: Final = 1
 
 _RIDGE: Final = 0.2
 _GUESS_RIDGE: Final = 0.5
-_GUESS_WIDTH: Final = 128
+_GUESS_WIDTH: Final = 96
 _CLAIMED: Final = 0.28
 """A background sentence this near to an example may be the roster's own business."""
 _CLAIMED_BY_WORDS: Final = 0.38
@@ -95,7 +95,7 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
         likeness = unit_rows(encodings - centre)
     said = np.array([example.said for example in examples])
     kept = _useful(labels - missions, said, likeness, _CLAIMED_BY_WORDS if encodings is None else _CLAIMED)
-    groups = [kept[members] for members in merge(labels[kept], likeness[kept])]
+    groups = [kept[members] for members in merge(labels[kept], likeness[kept], missions)]
     rows = _Rows(
         labels[[members[0] for members in groups]],
         np.array([sum(examples[member].weight for member in members) for members in groups]),

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from math import log
+from struct import pack
 from typing import Final
 
 import numpy as np
@@ -15,6 +17,7 @@ from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 32 << 20
+_READY_WORDS: Final = 2000
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 
 
@@ -83,39 +86,50 @@ def mutual_overlaps(index: Index) -> Floats:
 
 
 class Lexicon:
+    """A text is the sum of its words' shares. Shares and postings are bytes, which join far faster than arrays."""
+
     def __init__(self, index: Index, vectors: WordVectors, speller: Speller) -> None:
-        self._index, self._vectors, self._speller = index, vectors, speller
-        self._size, self._width = index.meanings.shape
-        starts = index.starts.tolist()
-        spans = zip(map(slice, starts, starts[1:]), (index.rarity**2).tolist(), strict=True)
-        self._spans = dict(zip(index.grams.tobytes().decode().split("\n"), spans, strict=True))
+        self._meanings, self._vectors, self._speller = index.meanings, vectors, speller
+        self._size, width = index.meanings.shape
+        rows, weights = index.rows.astype(np.int64).tobytes(), index.weights.astype(np.float64).tobytes()
+        spans = pairwise((index.starts * 8).tolist())
+        grams = zip(index.grams.tobytes().decode().split("\n"), (index.rarity**2).tolist(), spans, strict=True)
+        self._postings = {gram: (mass, rows[start:end], weights[start:end]) for gram, mass, (start, end) in grams}
         self._unseen_mass = (log(1 + self._size) + 1) ** 2
-        self._nothing = np.zeros(1 + self._width + self._size, np.float32)
-        self._share = lru_cache(_CACHE_BYTES // self._nothing.nbytes)(self._share_of)
+        # A share holds its grams' squared length, its vector, and its grams' product with each row.
+        self._vector, self._by_grams = slice(1, 1 + width), slice(1 + width, None)
+        self._length = 1 + width + self._size
+        room = _CACHE_BYTES // (4 * self._length)
+        self._share = lru_cache(room)(self._share_of)
+        self._shares(speller.commonest(min(room // 2, _READY_WORDS)))
 
     def compare(self, words: Collection[str]) -> tuple[Floats, Floats]:
         """The cosine with each row: by grams, and by static vectors."""
-        total = np.add.reduce([*map(self._share, words)]) if words else self._nothing
-        meaning = total[1 : 1 + self._width]
-        overlaps = total[1 + self._width :] * (total.item(0) or 1.0) ** -0.5
-        return overlaps, self._index.meanings.dot(meaning * (float(meaning.dot(meaning)) or 1.0) ** -0.5)
+        total = _ones(len(words)).dot(self._shares(words))
+        vector, overlaps = total[self._vector], total[self._by_grams]
+        overlaps *= (total.item(0) or 1.0) ** -0.5
+        vector *= (float(vector.dot(vector)) or 1.0) ** -0.5
+        return overlaps, self._meanings.dot(vector)
 
     def coverage(self, words: Collection[str], vocabulary: Floats) -> float:
         """The mean cosine of each word with its nearest in `vocabulary`, weighted by how much the word matters."""
-        meanings = np.array([self._share(word)[1 : 1 + self._width] for word in words])
-        squares = np.einsum("ij,ij->i", meanings, meanings)
-        return float((meanings @ vocabulary.T).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
+        vectors = self._shares(words)[:, self._vector]
+        squares = np.vecdot(vectors, vectors)
+        return float((vectors @ vocabulary.T).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
 
-    def _share_of(self, word: str) -> Floats:
-        """All that one word adds to a text: its grams' squared length, its vector, its overlap with each row."""
+    def _shares(self, words: Collection[str]) -> Floats:
+        return np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))
+
+    def _share_of(self, word: str) -> bytes:
         word = self._speller.word(word)
-        grams = grams_of(word)
-        found = [span for span in map(self._spans.get, grams) if span]
-        share = self._nothing.copy()
-        share[0] = sum([mass for _, mass in found]) + (len(grams) - len(found)) * self._unseen_mass
-        share[1 : 1 + self._width] = meaning_of(word, self._vectors)
-        if found:
-            rows = np.concatenate([self._index.rows[span] for span, _ in found])
-            weights = np.concatenate([self._index.weights[span] for span, _ in found])
-            share[1 + self._width :] = np.bincount(rows, weights, self._size)
-        return share
+        grams, vector = grams_of(word), meaning_of(word, self._vectors)
+        found = [*filter(None, map(self._postings.get, grams))] or [(self._unseen_mass, b"", b"")]
+        masses, rows, weights = zip(*found, strict=True)
+        mass = sum(masses) + (len(grams) - len(found)) * self._unseen_mass
+        overlaps = np.bincount(np.frombuffer(b"".join(rows), np.int64), np.frombuffer(b"".join(weights)), self._size)
+        return b"".join((pack("f", mass), vector.data, overlaps.astype("f").data))
+
+
+@lru_cache(512)
+def _ones(count: int) -> Floats:
+    return np.ones(count, np.float32)

@@ -80,9 +80,11 @@ class TurnReading:
             return 1.0  # What was not read could be anyone's.
         wanted = {self._classifier.labels[name] for name in missions}
         parts = [self.scores, *self._read_clauses(), *(scores for _, scores in self._passages)]
-        return max(_chance_of(wanted, part) for part in parts)
+        return max(_chance_of(wanted, part) * part.plausible / (part.owned or 1.0) for part in parts)
 
     def second_request(self, owner: str) -> str | None:
+        if not (self._passages or self.scores.is_split() or "also" in self._request):
+            return None
         parts = self._read_clauses()
         if self._passages and self._whole:
             parts = parts + [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]

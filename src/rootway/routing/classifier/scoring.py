@@ -9,6 +9,7 @@ from typing import Final
 import numpy as np
 from msgspec import Struct
 
+from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
 from rootway.routing.classifier.calibration import Scale
@@ -16,6 +17,7 @@ from rootway.routing.classifier.examples import Example
 from rootway.routing.classifier.fitting import Fit, Tables
 from rootway.routing.classifier.lexicon import Lexicon, meanings_of
 from rootway.routing.classifier.spelling import Speller
+from rootway.routing.classifier.traffic import unowned_factor
 from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
@@ -39,8 +41,15 @@ class Scores(Struct, frozen=True, gc=False):
     leaders: list[int]
     clues: tuple[float, ...]
     owned: float
+    plausible: float
+    """`owned`, with no allowance for how common no-match is in this router's traffic."""
     refusal: float
     """The odds of the roster's own `out_of_scope`, which competes like a mission."""
+
+    def is_split(self) -> bool:
+        """Whether a second mission scores enough to own a part of the text."""
+        leaders = self.leaders
+        return len(leaders) > 1 and 4 * self.values.item(leaders[1]) > self.values.item(leaders[0])
 
     def chances(self, others: Iterable[int] = ()) -> tuple[list[int], list[float], float]:
         """The leaders and these others, best first; the chance that each owns the text; the chance that none does."""
@@ -54,7 +63,8 @@ class Scores(Struct, frozen=True, gc=False):
 
 
 class Scoring:
-    def __init__(self, tables: Tables, examples: Sequence[Example], missions: int, vectors: WordVectors) -> None:
+    def __init__(self, tables: Tables, examples: Sequence[Example], config: Config, vectors: WordVectors) -> None:
+        missions, self._unowned_factor = len(config.missions), unowned_factor(config.no_match_share)
         self._tables, self._missions, self._vectors = tables, missions, vectors
         self.speller = Speller((example.text for example in examples), vectors)
         self._lexicon = Lexicon(tables.index, vectors, self.speller)
@@ -105,9 +115,10 @@ class Scoring:
     ) -> Scores:
         stray, typical, depth = fit.traits.tolist()
         clues = (1.0, calibration.height(values.item(leaders[0]) - stray), wording, typical, depth)
-        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
+        plausible = calibration.owned_chance(scale, clues) if likeness.words else 0.0
+        owned = plausible / (plausible + self._unowned_factor * (1 - plausible))
         refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
-        return Scores(likeness, scale, values, leaders, clues, owned, refusal)
+        return Scores(likeness, scale, values, leaders, clues, owned, plausible, refusal)
 
     def _vocabulary_of(self, mission: int) -> Floats:
         texts = self._texts[mission]

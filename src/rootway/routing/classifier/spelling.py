@@ -8,14 +8,18 @@ from typing import Final
 
 from rootway.routing.classifier.words import WordVectors
 
+_LETTERS: Final = re.compile(r"\b[a-z]{1,20}\b")
 _MENDABLE: Final = re.compile(r"\b[a-z]{5,20}\b")
 
 
 class Speller:
     def __init__(self, texts: Iterable[str], vectors: WordVectors) -> None:
-        self._uses = Counter(_MENDABLE.findall("\n".join(texts).lower()))
+        self._uses = Counter(_LETTERS.findall("\n".join(texts).lower()))
         self._vectors = vectors
         self.word = lru_cache(1 << 13)(self._mend)
+
+    def commonest(self, count: int) -> list[str]:
+        return [word for word, _ in self._uses.most_common(count)]
 
     def text(self, text: str) -> str:
         return _MENDABLE.sub(lambda found: self.word(found[0]), text)
@@ -28,7 +32,7 @@ class Speller:
 
     @cached_property
     def _by_shortening(self) -> dict[str, str]:
-        return {key: word for word, _ in reversed(self._uses.most_common(10_000)) for key in _shortened(word)}
+        return {key: word for word in reversed(self.commonest(10_000)) if len(word) > 4 for key in _shortened(word)}
 
 
 def _shortened(word: str) -> list[str]:

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
 from typing import Final, Protocol
 
 import numpy as np
@@ -53,8 +56,13 @@ def grams_of(word: str) -> list[str]:
         word if word.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     )
     padded = f" {plain if plain.isalpha() else plain.translate(_DIGITS_AS_ZERO)} "
-    runs = [padded[start : start + size] for size in (3, 4, 5) for start in range(len(padded) - size + 1)]
-    return list(dict.fromkeys([f"={word}", *runs]))
+    return [*dict.fromkeys([f"={word}", *_runs(len(padded))(padded)])]
+
+
+@cache
+def _runs(length: int) -> Callable[[str], tuple[str, ...]]:
+    spans = [slice(start, start + size) for size in (3, 4, 5) for start in range(length - size + 1)]
+    return itemgetter(slice(3), *spans)  # With one span alone it would return a string.
 
 
 def is_latin(word: str) -> bool:
