@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rootway.contracts.decision import Decision
     from rootway.contracts.errors import ConfigError, InputError, RootwayError
+    from rootway.contracts.execution import Result
     from rootway.contracts.markers import Placement
     from rootway.contracts.turn import Principal
     from rootway.contracts.work import Answer, Handoff, Rejection, Task, ToolOutput
@@ -20,6 +21,7 @@ __all__ = [
     "Placement",
     "Principal",
     "Rejection",
+    "Result",
     "RootwayError",
     "Router",
     "Task",
@@ -27,7 +29,14 @@ __all__ = [
 ]
 
 # Searched in order, and only when a name is used: the last one loads the numerical libraries.
-_HOMES = ("contracts.errors", "contracts.decision", "contracts.work", "contracts.markers", "router")
+_HOMES = (
+    "contracts.errors",
+    "contracts.decision",
+    "contracts.execution",
+    "contracts.work",
+    "contracts.markers",
+    "router",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -5,20 +5,26 @@ import time
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
 from msgspec.structs import replace
 
 from rootway.config import LoadedConfig, load_config
+from rootway.contracts.authority import Approval
+from rootway.contracts.chat import ChatRequest
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError
+from rootway.contracts.execution import Ask, Receipt, ReceiptState, Result
 from rootway.contracts.record import Correction
 from rootway.contracts.terms import Access
 from rootway.contracts.turn import OPERATOR, Principal, Turn
+from rootway.runtime.checks import check_text
 from rootway.runtime.colony import Colony
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, Parts
 from rootway.runtime.notices import Quarantine
+from rootway.runtime.running.delivery import Delivery
+from rootway.runtime.running.stream import Stream
 from rootway.store.ledger import Query
 from rootway.store.store import default_state
 
@@ -29,12 +35,15 @@ if TYPE_CHECKING:
 StatePath = str | os.PathLike[str]
 
 
-class _Undelivered:
-    def model_from(self, live):
-        return None
-
-    def had_effect(self, decision):
-        return False
+class RunOptions(TypedDict, total=False):
+    mission: str | None
+    user: str | None
+    principal: Principal
+    typed: bool
+    capability: str | None
+    idempotency_key: str | None
+    chat: ChatRequest | None
+    """Your own messages, images, tools, schema and sampling options. The last user message is the turn."""
 
 
 class Router:
@@ -47,10 +56,12 @@ class Router:
         *,
         parts: Parts | None = None,
         artifacts: Artifacts = FACTORY,
+        background: bool = True,
     ) -> None:
+        """Without `background`, this router leaves deferred work to others on the same state."""
         self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts)
-        self.runtime.services = _Undelivered()
-        self._close = weakref.finalize(self, self.runtime.close)
+        self.delivery = Delivery(self.runtime, background=background)
+        self._close = weakref.finalize(self, self.delivery.close)
 
     @classmethod
     def from_file(
@@ -88,6 +99,43 @@ class Router:
         typed: bool = True,
     ) -> Decision:
         return (await self.runtime.decide(self._turn(text, thread, mission, user, principal, typed))).decision
+
+    def run(self, text: str, thread: str | None = None, **options: Unpack[RunOptions]) -> Result:
+        """Decide, and do the work. It returns for every disposition."""
+        return self.delivery.loop.wait(self.delivery.run(*self._request(text, thread, **options)))
+
+    async def arun(self, text: str, thread: str | None = None, **options: Unpack[RunOptions]) -> Result:
+        return await self.delivery.run(*self._request(text, thread, **options))
+
+    def astream(self, text: str, thread: str | None = None, **options: Unpack[RunOptions]) -> Stream:
+        turn, ask = self._request(text, thread, **options)
+        return Stream(lambda emit: self.delivery.run(turn, ask, emit))
+
+    def approve(self, decision: Decision | str, *, by: Principal = OPERATOR) -> Result:
+        """Run a held request once, under a new decision. Takes the decision, its id, or the approval's code."""
+        return self.delivery.loop.wait(self.aapprove(decision, by=by))
+
+    async def aapprove(self, decision: Decision | str, *, by: Principal = OPERATOR) -> Result:
+        return await self.delivery.settling.approve(_id_of(decision), by)
+
+    def deny(self, decision: Decision | str, *, by: Principal = OPERATOR) -> Approval:
+        return self.delivery.settling.deny(_id_of(decision), by)
+
+    def approvals(self, *, by: Principal = OPERATOR) -> list[Approval]:
+        """The requests that wait for an approval."""
+        return self.runtime.approvals.pending(by)
+
+    def receipts(self, state: ReceiptState | None = "unknown", limit: int = 100) -> list[Receipt]:
+        """The newest receipts: by default, those whose outcome an operator has to find out."""
+        return self.delivery.receipts.newest(state, limit)
+
+    def settle(self, decision: Decision | str, state: ReceiptState, *, by: Principal = OPERATOR) -> None:
+        """Say whether an unknown outcome was `confirmed` or `failed`."""
+        self.delivery.receipts.settle(_id_of(decision), state, by)
+
+    def deferred_result(self, decision: Decision | str) -> Result | None:
+        """What came of deferred work; None while it still waits."""
+        return self.delivery.deferrals.result_of(_id_of(decision))
 
     def observe(self, decision: Decision, reply: str) -> None:
         """Tell the router what was answered, when you did the work yourself."""
@@ -161,6 +209,22 @@ class Router:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _request(
+        self,
+        text: str,
+        thread: str | None,
+        *,
+        mission: str | None = None,
+        user: str | None = None,
+        principal: Principal = OPERATOR,
+        typed: bool = True,
+        capability: str | None = None,
+        idempotency_key: str | None = None,
+        chat: ChatRequest | None = None,
+    ) -> tuple[Turn, Ask]:
+        check_text(text)
+        return self._turn(text, thread, mission, user, principal, typed), Ask(chat, capability, idempotency_key)
 
     def _turn(
         self, text: str, thread: str | None, mission: str | None, user: str | None, principal: Principal, typed: bool

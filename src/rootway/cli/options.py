@@ -28,11 +28,12 @@ state_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def open_router(config: Path, state: str | None) -> "Router":
+def open_router(config: Path, state: str | None, *, background: bool = False) -> "Router":
     """A router that is closed when the command ends."""
+    from rootway.config import load_config
     from rootway.router import Router
 
-    return click.get_current_context().with_resource(Router.from_file(config, state=state))
+    return click.get_current_context().with_resource(Router(load_config(config), state, background=background))
 
 
 def open_store(config: Path, state: str | None) -> "Store":

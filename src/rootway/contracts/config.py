@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from rootway.contracts.colony import ColonySettings
+from rootway.contracts.execution import DeliveryLimits, ModelReasoning
 from rootway.contracts.missions import Duty, Mission
 from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
@@ -32,6 +33,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     tools: dict[str, Tool] = {}
     providers: dict[str, Provider] = {}
     provider_policy: ProviderPolicy = ProviderPolicy()
+    delivery: DeliveryLimits = DeliveryLimits()
+    reasoning: ModelReasoning | None = None
     colony: ColonySettings = ColonySettings()
     encoder: Encoders = Encoders()
     policy: str | None = None

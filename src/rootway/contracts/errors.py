@@ -13,6 +13,10 @@ class InputError(RootwayError, ValueError):
     """An argument has the wrong type or is past a limit."""
 
 
+class KeyReusedError(InputError):
+    """An idempotency key came again with another request."""
+
+
 class NotFoundError(RootwayError, LookupError):
     """Nothing has this id or name, or the caller may not know that it does."""
 

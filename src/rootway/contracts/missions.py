@@ -9,6 +9,8 @@ class Duty(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How a turn's work is done and governed. `general` is one, without being a mission."""
 
     instructions: str = ""
+    reply: str | None = None
+    """A fixed answer, given with no worker at all."""
     effects: Effects | None = None
     access: Access | None = None
     data: DataClass = "any"

@@ -3,7 +3,7 @@
 These types are stored by position. Add a field only at the end, with a default.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -65,6 +65,18 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     micros: int
     waits: tuple[tuple[Rung, int], ...] = ()
     """The microseconds, of `micros`, that went to each rung after the first."""
+
+
+class Exchange(NamedTuple):
+    """As much of a past turn as decides who may see it."""
+
+    id: str
+    mission: str | None
+    disposition: str
+    private: int
+    carried: int
+    """It carried on an earlier turn's request."""
+    fingerprint: bytes
 
 
 class Correction(Struct, frozen=True):

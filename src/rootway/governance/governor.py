@@ -25,9 +25,7 @@ Ceiling = tuple[frozenset[str], frozenset[str], frozenset[str]]
 class Governor:
     def __init__(self, config: Config, cedar: str = "", base_cedar: str = BASE) -> None:
         self._config = config
-        self._duties: dict[str, Duty] = dict(config.missions)
-        if config.general is not None:
-            self._duties[GENERAL] = config.general
+        self._duties: dict[str, Duty] = {**config.missions, GENERAL: config.general or Duty()}
         self._policy = Policy(cedar, base_cedar)
         self._effects = {name: effects_of(duty, config) for name, duty in self._duties.items()}
         self.eligibility = Eligibility(
@@ -36,6 +34,7 @@ class Governor:
             access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
         )
         self._cached_act = lru_cache(_CACHED_RULINGS)(self._act)
+        self._cached_providers = lru_cache(_CACHED_RULINGS)(self._providers)
         self._cached_ceiling = lru_cache(_CACHED_RULINGS)(self._ceiling)
 
     def rule(
@@ -80,6 +79,11 @@ class Governor:
         resource = self._tool(tool, listed_as)
         return self._grantably(permit.principal, "call", resource, approved, mission=mission, data=permit.data)
 
+    def authorize_thought(self, decision: str, principal: Principal, authority: Authority, data: DataClass) -> Permit:
+        """Models without tools, for work that belongs to no mission: judging a route, or titling a chat."""
+        providers = self._cached_providers(self._as_seen(principal), GENERAL, authority, data)
+        return Permit(decision, principal, GENERAL, data, False, frozenset(), providers, frozenset())
+
     def rule_control(self, principal: Principal, control: Control) -> Ruling:
         return self._policy.ask(principal, "control", Resource("Command", control))
 
@@ -116,21 +120,28 @@ class Governor:
         return if_approved
 
     def _ceiling(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> Ceiling:
-        config, duty, owner = self._config, self._duties[mission], self._mission(mission, authority)
-
-        def usable(resources: Iterable[Resource]) -> frozenset[str]:
-            asked = ((r.id, self._policy.ask(principal, "use", r, mission=owner, data=data)) for r in resources)
-            return frozenset(name for name, ruling in asked if ruling.verdict == "allowed")
-
-        agents = usable(
-            Resource(
-                "Agent", name, {"local": config.agents[name].local, "standing": authority.agents.get(name, "active")}
-            )
-            for name in duty.agents
+        config, duty, scope = self._config, self._duties[mission], (principal, mission, authority, data)
+        standing = {name: authority.agents.get(name, "active") for name in duty.agents}
+        agents = self._usable(
+            (
+                Resource("Agent", name, {"local": config.agents[name].local, "standing": standing[name]})
+                for name in standing
+            ),
+            *scope,
         )
-        providers = usable(Resource("Provider", name, {"local": spec.local}) for name, spec in config.providers.items())
         tools = {*duty.tools, *(tool for name in agents for tool in _tools_of(config.agents[name], config))}
-        return agents, providers, usable(map(self._tool, tools))
+        return agents, self._providers(*scope), self._usable(map(self._tool, tools), *scope)
+
+    def _providers(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> frozenset[str]:
+        providers = (Resource("Provider", name, {"local": spec.local}) for name, spec in self._config.providers.items())
+        return self._usable(providers, principal, mission, authority, data)
+
+    def _usable(
+        self, resources: Iterable[Resource], principal: Principal, mission: str, authority: Authority, data: DataClass
+    ) -> frozenset[str]:
+        owner = self._mission(mission, authority)
+        asked = ((r.id, self._policy.ask(principal, "use", r, mission=owner, data=data)) for r in resources)
+        return frozenset(name for name, ruling in asked if ruling.verdict == "allowed")
 
     def _mission(self, name: str, authority: Authority) -> Resource:
         access = max(self.eligibility.access[name], authority.missions.get(name, "open"), key=_BY_STRICTNESS.index)

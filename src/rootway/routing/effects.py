@@ -1,5 +1,6 @@
 """What a mission's work can do to the world, when the config leaves it unsaid."""
 
+from collections.abc import Iterable
 from typing import Final
 
 from rootway.contracts.config import Config
@@ -15,7 +16,11 @@ def effects_of(duty: Duty, config: Config) -> Effects:
     agents = [config.agents[name] for name in duty.agents]
     assumed: Effects = "reversible" if duty.tools or any(map(_may_act_undeclared, agents)) else "none"
     declared = [agent.effects for agent in agents if agent.effects]
-    return max([duty.effects or assumed, *declared], key=_BY_WEIGHT.index)
+    return strongest([duty.effects or assumed, *declared])
+
+
+def strongest(effects: Iterable[Effects]) -> Effects:
+    return max(effects, key=_BY_WEIGHT.index, default="none")
 
 
 def _may_act_undeclared(agent: Agent) -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -12,14 +12,12 @@ from rootway.contracts.authority import Approval
 from rootway.contracts.record import Correction, Outcome, Record
 from rootway.contracts.rendering import plain, timestamp
 from rootway.contracts.terms import GENERAL
+from rootway.runtime.outcomes import detail_of, words_for
 from rootway.store import approvals, changes, ledger
 from rootway.store.database import Runner
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
-
-EXPLAINERS: dict[str, Callable[[bytes], str]] = {}
-"""For each kind of outcome, what turns its JSON into plain words. The owner of the kind adds it."""
 
 
 class Provenance(Struct, frozen=True):
@@ -58,7 +56,7 @@ class Account(Struct, frozen=True):
 
     def explain(self) -> str:
         record = self.record
-        delivery = [EXPLAINERS.get(o.kind, bytes.decode)(o.body) for o in self.outcomes]
+        delivery = [words_for(outcome) for outcome in self.outcomes]
         lines = [
             record.decision.explain(),
             _provenance(self.provenance) if self.provenance else "",
@@ -104,7 +102,7 @@ def read_accounts(db: Runner, records: Sequence[Record]) -> list[Account]:
 
 
 def outcome_to_dict(outcome: Outcome) -> dict[str, Any]:
-    return {"kind": outcome.kind, "at": timestamp(outcome.at), "detail": msgspec.json.decode(outcome.body)}
+    return {"kind": outcome.kind, "at": timestamp(outcome.at), "detail": detail_of(outcome)}
 
 
 def correction_to_dict(correction: Correction) -> dict[str, Any]:

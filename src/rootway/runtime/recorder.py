@@ -66,9 +66,12 @@ class Recorder:
     def queued(self) -> int:
         return len(self._records) + len(self._outcomes) + len(self._texts)
 
-    def unwritten(self) -> tuple[deque[Record], deque[Item]]:
-        """Copies of the queues. Take them before reading the store, and nothing falls between the two."""
-        return self._records.copy(), self._texts.copy()
+    def unwritten_records(self) -> deque[Record]:
+        """Take this copy before reading the store, and nothing falls between the two."""
+        return self._records.copy()
+
+    def unwritten_texts(self) -> deque[Item]:
+        return self._texts.copy()
 
     def flush(self) -> bool:
         """Write what is queued. On failure it stays queued, and the mode says so."""

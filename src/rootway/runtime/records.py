@@ -33,7 +33,7 @@ class Records:
         if time_of(id) is None:
             return None
         runtime = self._runtime
-        queued, _ = runtime.recorder.unwritten()
+        queued = runtime.recorder.unwritten_records()
         record = next((r for r in reversed(queued) if r.decision.id == id), None) or ledger.get(runtime.store.facts, id)
         while record is None and may_be_unwritten(id) and not runtime.store.in_memory:
             time.sleep(TICK / 2)

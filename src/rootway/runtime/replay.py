@@ -25,6 +25,7 @@ from rootway.memory.history import History
 from rootway.memory.thread import advance, thread_key
 from rootway.runtime.live import LiveState
 from rootway.runtime.notices import apply_change
+from rootway.runtime.outcomes import choice_holds
 from rootway.runtime.senses import Senses
 from rootway.store import changes, content, ledger
 from rootway.store.ledger import Query
@@ -94,7 +95,8 @@ class Past:
 
 def replay(runtime: "Runtime", query: Query, from_text: bool = False) -> Replay:
     past, live, result = Past(runtime), runtime.live, Replay("text" if from_text else "evidence")
-    for record, text in _turns(runtime, query, from_text):
+    unsound: set[str] = set()
+    for record, text in _turns(runtime, query, from_text, unsound):
         decision, state, authority = record.decision, past.state(record.decision.state), past.authority(record)
         if state is None:
             again = None
@@ -106,7 +108,7 @@ def replay(runtime: "Runtime", query: Query, from_text: bool = False) -> Replay:
             result.skipped += 1
             continue
         result.replayed += 1
-        if again != decision:
+        if again != decision or decision.id in unsound:
             result.different += 1
             result.differing += [decision.id][: _IDS_KEPT - len(result.differing)]
     return result
@@ -168,10 +170,15 @@ def _route(decision: Decision) -> Route:
     return Route(decision.mission, decision.disposition, decision.data)
 
 
-def _turns(runtime: "Runtime", query: Query, with_text: bool) -> Iterator[tuple[Record, str | None]]:
+def _turns(
+    runtime: "Runtime", query: Query, with_text: bool, unsound: set[str] | None = None
+) -> Iterator[tuple[Record, str | None]]:
+    """Adds to `unsound` the decisions whose choice of agent does not replay."""
     for page in runtime.records.pages(query, OPERATOR):
         span = (page[0].decision.id, page[-1].decision.id)
         texts = content.get_range(runtime.store.texts, "turn", *span) if with_text else {}
+        if unsound is not None:
+            unsound.update(o.decision for o in ledger.outcomes_of(runtime.store.facts, *span) if not choice_holds(o))
         for record in page:
             text = texts.get(record.decision.id)
             yield record, None if text is None else text.decode()

@@ -26,7 +26,7 @@ class Texts:
 
     def of(self, decision: str) -> dict[str, bytes]:
         """All that is kept of one decision, by kind."""
-        _, unwritten = self._runtime.recorder.unwritten()
+        unwritten = self._runtime.recorder.unwritten_texts()
         queued = {item.kind: item.body for item in unwritten if item.decision == decision}
         return queued | content.get(self._runtime.store.texts, decision)
 

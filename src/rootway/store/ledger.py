@@ -5,10 +5,11 @@ from typing import Any, Final
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Column, Float, Index, LargeBinary, Select, Table, Text, bindparam, func, select
+from sqlalchemy import Column, Float, Index, Integer, LargeBinary, Select, Table, Text, bindparam, func, select
 
 from rootway.contracts.ids import first_id_at
-from rootway.contracts.record import Outcome, Record
+from rootway.contracts.record import Exchange, Outcome, Record
+from rootway.contracts.turn import Principal
 from rootway.store.database import Runner
 from rootway.store.statements import Id, Statement, insert_new, metadata
 
@@ -21,6 +22,9 @@ decisions = Table(
     Column("thread", Text),
     Column("mission", Text),
     Column("disposition", Text, nullable=False),
+    Column("private", Integer, nullable=False),
+    Column("carried", Integer, nullable=False),
+    Column("fingerprint", LargeBinary, nullable=False),
     Column("body", LargeBinary, nullable=False),
     Index(None, "mission", "id"),
     Index(None, "disposition", "id"),
@@ -43,6 +47,13 @@ states = Table(
 
 _PAGE: Final = 1000
 _GET = Statement(select(decisions.c.body).where(decisions.c.id == bindparam("id")))
+_EXCHANGES = Statement(
+    select(*(decisions.c[name] for name in Exchange._fields))
+    .where(decisions.c.thread == bindparam("thread"), decisions.c.principal == bindparam("principal"))
+    .where(func.coalesce(decisions.c.end_user, "") == bindparam("user"))
+    .order_by(decisions.c.id.desc())
+    .limit(bindparam("limit"))
+)
 _OUTCOMES = Statement(
     select(outcomes).where(outcomes.c.decision.between(bindparam("first"), bindparam("last"))).order_by(outcomes.c.at)
 )
@@ -73,11 +84,23 @@ class Query(Struct, frozen=True, kw_only=True):
 
 def append(db: Runner, records: Sequence[Record]) -> None:
     rows = [
-        (d.id, d.principal.id, d.principal.user, d.thread, d.mission, d.disposition, _encode(record))
+        (d.id, d.principal.id, d.principal.user, d.thread, *exchange_of(record)[1:], _encode(record))
         for record in records
         for d in (record.decision,)
     ]
     db.append(decisions, decisions.c.keys(), rows)
+
+
+def exchange_of(record: Record) -> Exchange:
+    d = record.decision
+    carried = int(d.follows is not None and d.control is None)
+    return Exchange(d.id, d.mission, d.disposition, int(d.data == "local_only"), carried, record.fingerprint)
+
+
+def exchanges(db: Runner, principal: Principal, thread: str, limit: int) -> list[Exchange]:
+    """A thread's newest turns, newest first."""
+    values = {"thread": thread, "principal": principal.id, "user": principal.user or "", "limit": limit}
+    return list(map(Exchange._make, db.run(_EXCHANGES, values)))
 
 
 def attach(db: Runner, attached: Sequence[Outcome]) -> None:

@@ -1,0 +1,42 @@
+"""`rootway run`: take a turn, or a conversation, to its answer."""
+
+import uuid
+from pathlib import Path
+
+import click
+
+from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.output import say
+from rootway.cli.prompting import turns
+from rootway.cli.results import report, succeeded
+from rootway.contracts.turn import Turn
+
+
+@click.command("run")
+@click.argument("words", nargs=-1, metavar="[TEXT]")
+@click.option("--thread", help="Continue this thread.")
+@click.option("--mission", help="Assign the turn to this mission.")
+@config_option
+@state_option
+@json_option
+def command(
+    words: tuple[str, ...], thread: str | None, mission: str | None, config: Path, state: str | None, as_json: bool
+) -> None:
+    """Route a turn, do the work, and stream the answer. Exits with 1 if the last turn failed or its outcome is unknown.
+
+    Without TEXT, each line that you type is the next turn of one thread. With -, all of standard input is one turn.
+    """
+    delivery = open_router(config, state, background=not words).delivery
+    thread = thread or (None if words else f"run-{uuid.uuid4().hex[:8]}")
+
+    async def show(piece: str) -> None:
+        say(piece, end="")
+
+    ok = True
+    for text in turns(words):
+        result = delivery.loop.wait(delivery.run(Turn(text, thread, mission=mission), emit=None if as_json else show))
+        report(result, as_json, streamed=True)
+        if result.approval and words and not as_json:
+            say(f"From the shell: rootway approve {result.approval}", err=True)
+        ok = succeeded(result)
+    click.get_current_context().exit(0 if ok else 1)

@@ -1,0 +1,1 @@
+"""The stages after commit. Nothing here can be reached without a permit."""

@@ -1,0 +1,227 @@
+"""A turn from its text to its result, whatever its disposition."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Final
+
+import msgspec
+from msgspec.structs import replace
+
+from rootway.adapters.http import Http
+from rootway.adapters.models import Models
+from rootway.contracts.chat import ChatRequest, Emit
+from rootway.contracts.decision import Decision
+from rootway.contracts.errors import KeyReusedError, RootwayError, StoreError
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.execution import Ask, Result
+from rootway.contracts.providers import Served
+from rootway.contracts.record import Intake
+from rootway.contracts.terms import Consequence, DataClass
+from rootway.contracts.turn import Principal, Turn
+from rootway.contracts.work import Probe
+from rootway.engine.requests import AskModel
+from rootway.providers.chain import describe
+from rootway.runtime.approvals import Held
+from rootway.runtime.checks import check_id
+from rootway.runtime.core import Runtime
+from rootway.runtime.driver import Routed
+from rootway.runtime.live import LiveState
+from rootway.runtime.running.deferrals import Deferrals
+from rootway.runtime.running.execution import Execution, Shelved
+from rootway.runtime.running.fleet import Fleet
+from rootway.runtime.running.kit import Kit
+from rootway.runtime.running.loop import PrivateLoop
+from rootway.runtime.running.outlet import Outlet
+from rootway.runtime.running.receipts import KEY_SECONDS, Claim, Receipts
+from rootway.runtime.running.settling import Settling
+from rootway.runtime.running.thought import Thought
+from rootway.runtime.waiting import Waiter
+
+PLAIN: Final = Ask()
+
+log = logging.getLogger("rootway")
+
+
+class Delivery:
+    """With `background`, this process also runs deferred work and the work that markers start."""
+
+    def __init__(self, runtime: Runtime, *, background: bool = True) -> None:
+        self.runtime = runtime
+        self.loop = PrivateLoop()
+        self.fleet = Fleet(runtime.store.facts, runtime.modes)
+        self.receipts = Receipts(runtime)
+        self.deferrals, self.settling, self.thought = Deferrals(self), Settling(self), Thought(self)
+        self._http = Http()
+        self.models = Models(self._http)
+        self._kits: dict[LiveState, Kit] = {}
+        self._kit_lock = threading.Lock()
+        runtime.services = self
+        runtime.upkeep.every(0.5, lambda: self.fleet.loaded and self.fleet.exchange())
+        runtime.upkeep.every(2, self.receipts.renew)
+        if background:
+            runtime.upkeep.every(0.5, self.deferrals.start_due)
+            runtime.upkeep.every(30, self.receipts.sweep, first_after=1)
+
+    async def run(
+        self,
+        turn: Turn,
+        ask: Ask = PLAIN,
+        emit: Emit | None = None,
+        on_decision: Callable[[Decision], None] | None = None,
+    ) -> Result:
+        """`emit` is given all of the result's text, unless the work failed or its outcome is unknown.
+
+        `on_decision` is told of each decision as it is committed, and last of the result's, before any text of it.
+        """
+        outlet = Outlet(emit, on_decision)
+        if ask.idempotency_key is None:
+            return await outlet.close(await self.take_turn(turn, ask, outlet))
+        check_id(ask.idempotency_key, "an idempotency key")
+        who = turn.principal
+        key = self.receipts.hash("key", who.id, who.user, ask.idempotency_key)
+        digest = self.receipts.hash(
+            turn.text.encode(errors="replace"), ask.chat or turn.thread, turn.mission, ask.capability
+        )
+        result = await self.once(key, digest, KEY_SECONDS, lambda claim: self.take_turn(turn, ask, outlet, claim))
+        return await outlet.close(result)
+
+    async def assist(
+        self, principal: Principal, chat: ChatRequest, data: DataClass, emit: Emit | None = None
+    ) -> Served:
+        return await self.thought.assist(principal, chat, data, emit)
+
+    async def take_turn(self, turn: Turn, ask: Ask, outlet: Outlet, claim: Claim | None = None) -> Result:
+        routed = await self.runtime.decide(turn, executing=True)
+        outlet.decided(routed.decision)
+        if routed.decision.disposition == "control":
+            return await self.settling.obey(routed, outlet)
+        if routed.record.intake.directives.command == "deny":
+            await self.settling.deny_named(routed)
+        if routed.permit is None:
+            return await self.without_permit(routed, ask)
+        return await Execution(self, routed, routed.permit, Shelved(ask), outlet, claim).run()
+
+    async def without_permit(self, routed: Routed, ask: Ask) -> Result:
+        decision = routed.decision
+        result = Result(
+            "failed" if decision.disposition == "router_failure" else "not_run", decision.message or "", decision
+        )
+        if decision.disposition != "authorization_required":
+            return result
+        if routed.request is None:
+            return replace(result, text="That earlier request is no longer kept. Please send it again.")
+        work = Shelved(replace(ask, idempotency_key=None))
+        return await self.hold(routed, Held(routed.request, routed.request, msgspec.msgpack.encode(work)), None, result)
+
+    async def hold(self, routed: Routed, held: Held, tool: str | None, result: Result) -> Result:
+        try:
+            approval, words = await asyncio.to_thread(self.runtime.approvals.hold, routed, held, tool)
+        except StoreError as error:
+            return replace(result, status="failed", text=f"This needs approval, which could not be asked for: {error}.")
+        return replace(result, text=words, approval=approval.code)
+
+    async def once(
+        self,
+        key: str,
+        digest: str,
+        seconds: float,
+        work: Callable[[Claim], Awaitable[Result]],
+        routed: Routed | None = None,
+    ) -> Result:
+        """Do the work under this key, or give the result of whoever has done it or is doing it."""
+        while True:
+            claim = self.receipts.new_claim(key, digest, seconds, routed)
+            other = await self.runtime.store.facts.soon(self.receipts.take, claim)
+            if other is None:
+                return await self.under(claim, work(claim))
+            if other.digest != digest:
+                raise KeyReusedError("this idempotency key was used before, for a different request")
+            if first := await self.receipts.first_result(key):
+                return first
+
+    async def under(self, claim: Claim, work: Awaitable[Result]) -> Result:
+        """Close the claim's receipt, however the work ends."""
+        result = None
+        try:
+            result = await work
+            return result
+        finally:
+            # An executor's job goes on even if the caller is cancelled again.
+            await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, self.receipts.finish, claim, result))
+
+    @contextmanager
+    def kit_for(self, live: LiveState) -> Iterator[Kit]:
+        with self._kit_lock:
+            kit = self._kits.get(live) or self._kits.setdefault(live, Kit(live, self._http))
+            kit.users += 1
+        try:
+            yield kit
+        finally:
+            with self._kit_lock:
+                kit.users -= 1
+                for old in [k for k in self._kits.values() if not k.users and k.live is not self.runtime.live]:
+                    self._kits.pop(old.live).close()
+
+    async def probe(self) -> list[Probe]:
+        """Try each model with one tiny request, and each agent and tool without giving it work."""
+        from rootway.adapters.models.probe import probe
+
+        with self.kit_for(self.runtime.live) as kit:
+            attempts, workers, tools = await asyncio.gather(
+                probe(self.models, kit.catalog.entries), kit.workers.probe(), kit.toolbox.probe()
+            )
+        models = (
+            Probe(
+                f"{a.provider}/{a.model}",
+                not a.failure,
+                describe(a.failure) if a.failure else f"answered in {a.seconds:.2f} s",
+            )
+            for a in attempts
+        )
+        return [*models, *workers, *tools]
+
+    def load_fleet(self) -> None:
+        with suppress(StoreError):
+            self.fleet.exchange()
+
+    def in_background(self, work: Coroutine[Any, Any, object]) -> None:
+        async def logged() -> None:
+            try:
+                await work
+            except RootwayError as error:
+                log.warning("background work failed: %s", error)
+            except Exception:
+                log.exception("background work failed")
+
+        self.loop.submit(logged())
+
+    def close(self) -> None:
+        self.runtime.colony.close()
+        self.runtime.upkeep.stop()
+        self.loop.close()
+        for kit in list(self._kits.values()):
+            kit.close()
+        self._http.close()
+        if self.fleet.loaded:
+            self.load_fleet()
+        self.runtime.close()
+
+    # What routing needs of delivery.
+
+    def model_from(self, live: LiveState) -> Consequence | None:
+        return live.config.reasoning.consequence if live.config.reasoning else None
+
+    async def ask_model(
+        self, request: AskModel, text: str, intake: Intake, live: LiveState, waiter: Waiter
+    ) -> Evidence | None:
+        asking = self.thought.route(request, text, intake, live)
+        return self.loop.wait(asking) if waiter.blocks else await asking
+
+    def had_effect(self, decision: str) -> bool:
+        return self.receipts.had_effect(decision)
+
+    def spawn(self, turn: Turn) -> None:
+        self.in_background(self.run(turn))

@@ -1,0 +1,37 @@
+"""Where a run's decisions and text go while it is under way."""
+
+from collections.abc import Callable
+from typing import Final
+
+from rootway.contracts.chat import Emit
+from rootway.contracts.decision import Decision
+from rootway.contracts.execution import Result
+
+_NO_ANSWER: Final = ("failed", "unknown")
+
+
+class Outlet:
+    def __init__(self, emit: Emit | None = None, on_decision: Callable[[Decision], None] | None = None) -> None:
+        self._emit, self._on_decision = emit, on_decision
+        self._sent = 0
+        self.emit: Emit | None = self._pass_on if emit else None
+
+    def decided(self, decision: Decision) -> None:
+        if self._on_decision:
+            self._on_decision(decision)
+
+    async def close(self, result: Result) -> Result:
+        """Send whatever of the result's text has not been streamed."""
+        if not self._sent:
+            self.decided(result.decision)
+        if self._emit and result.status not in _NO_ANSWER:
+            # An answer begins with what was streamed. Any other text, such as a request for approval, comes after it.
+            rest = result.text[self._sent :] if result.status == "completed" or not self._sent else f"\n\n{result.text}"
+            if rest:
+                await self._emit(rest)
+        return result
+
+    async def _pass_on(self, piece: str) -> None:
+        self._sent += len(piece)
+        if self._emit:
+            await self._emit(piece)
