@@ -9,6 +9,7 @@ from rootway.contracts.execution import DeliveryLimits, ModelReasoning
 from rootway.contracts.missions import Duty, Mission
 from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
+from rootway.contracts.serving import ServerSettings
 from rootway.contracts.workers import Agent, Tool
 
 Positive = Annotated[float, Meta(gt=0)]
@@ -37,6 +38,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reasoning: ModelReasoning | None = None
     colony: ColonySettings = ColonySettings()
     encoder: Encoders = Encoders()
+    server: ServerSettings = ServerSettings()
     policy: str | None = None
     approval_minutes: Positive = 60.0
     retention: Retention = Retention()

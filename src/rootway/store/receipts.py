@@ -31,7 +31,7 @@ _THIS = _c.id == bindparam("receipt")
 _ROWS = select(
     _c.id, _c.decision, _c.state, _c.mission, _c.targets, _c.at, _c.digest, _c.holder, _c.held_until, _c.settled_by
 )
-_ADD = insert_new(receipts, *(name for name in _c.keys() if name != "settled_by"))
+_ADD = insert_new(receipts, *(column.name for column in _c if column is not _c.settled_by))
 _FREE_KEY = Statement(
     receipts.update()
     .where(_c.key == bindparam("taken"), ~_OPEN, or_(_c.state == "failed", _c.repeatable_at < bindparam("now")))

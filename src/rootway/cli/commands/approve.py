@@ -61,10 +61,8 @@ def _list(waiting: list[dict[str, Any]], as_json: bool) -> None:
     if not waiting:
         say("Nothing waits for approval.")
     for shown in waiting:
-        who = shown["user"] or shown["principal"]
-        say(
-            f"{shown['code']}  {shown['mission']}, asked by {who}, until {shown['expires']} (decision {shown['decision']})"
-        )
+        who, until = shown["user"] or shown["principal"], shown["expires"]
+        say(f"{shown['code']}  {shown['mission']}, asked by {who}, until {until} (decision {shown['decision']})")
         # Indented, so that a request cannot pass itself off as another entry.
         for line in (shown["request"] or "(its text is no longer kept)").splitlines():
             say(f"    {line}")
