@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from rootway import Router
 from rootway.contracts.chat import ChatRequest, Image, Message, Output, Sampling
 from rootway.contracts.providers import ModelCall
 from rootway.routing.questions import Option, Question, ask
@@ -70,3 +71,31 @@ async def test_it_takes_a_routing_question(models, llama):
     request = next(ask(Question("disambiguate", "Please refund my invoice", options)))
     result = await models.call(ModelCall(entry_of(llama), request))
     assert json.loads(result.reply.text)["choice"] in ("billing", "travel", "none")
+
+
+@pytest.fixture
+def router(tmp_path, fake, llama):
+    geography = {"description": "Countries and their capitals.", "instructions": "Answer in one short sentence."}
+    config = {
+        "missions": {"geography": geography, "billing": {"description": "Invoices and refunds."}},
+        "providers": {"spent": fake.settings("quota"), "hollow": fake.settings("empty"), "home": llama},
+    }
+    (tmp_path / "rootway.yaml").write_text(json.dumps(config))
+    with Router.from_file(tmp_path / "rootway.yaml") as opened:
+        yield opened
+
+
+def test_run_takes_a_turn_through_failing_providers_to_the_real_model(router, fake):
+    for _ in range(2):
+        result = router.run("What is the capital of France?")
+        assert (result.status, result.decision.mission, result.model) == ("completed", "geography", "home/smol")
+        assert "Paris" in result.text
+    assert (fake.count("quota"), fake.count("empty")) == (1, 2)
+
+
+async def test_astream_gives_the_real_models_text(router):
+    stream = router.astream("What is the capital of France?")
+    pieces = [piece async for piece in stream]
+    assert "".join(pieces) == stream.result.text
+    assert "Paris" in stream.result.text
+    assert stream.result.usage.output > 1
