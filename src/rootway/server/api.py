@@ -71,7 +71,7 @@ class Api:
         self.starters: list[Starter] = []
 
     def route(self, method: Method, path: str, *, may: Permission, returns: Any = None) -> Callable[[Handler], Handler]:
-        """`returns` documents a response that the handler's own type does not: a type, or a media type."""
+        """`returns` documents a response that the handler's own type does not: a type, a media type, or both."""
 
         def declare(handler: Handler) -> Handler:
             self.endpoints.append(Endpoint(method, path, may, handler, self.tag, returns))

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import logging
 import pkgutil
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
@@ -20,8 +21,11 @@ from rootway.server import routes
 from rootway.server.access import Keyring, operator_secret
 from rootway.server.api import Api, Endpoint
 from rootway.server.call import Call
+from rootway.server.chat.conversations import Conversations
 from rootway.server.errors import ApiError, as_api_error
+from rootway.server.metrics import Metrics
 from rootway.server.pressure import Pressure
+from rootway.server.reloading import Reloader
 from rootway.server.replies import Reply
 from rootway.store.keys import Key
 
@@ -39,13 +43,19 @@ class Server:
         """`operator_key` is by default the value of ROOTWAY_API_KEY."""
         self.router = router
         self.keys = Keyring(router.runtime, operator_key.encode() if operator_key else operator_secret())
-        self.pressure = Pressure()
+        self.started = time.time()
+        self.pressure, self.reloader, self.metrics = Pressure(), Reloader(router), Metrics(self)
+        self.conversations = Conversations(router.runtime)
         self.endpoints: list[Endpoint] = []
         self.session_key: Callable[[Call], Awaitable[str | None]] | None = None
         """Gives the id of the key that a request without a bearer key acts as, such as a cookie's."""
-        self.jobs: list[Callable[[], Coroutine[Any, Any, None]]] = [lambda: self.pressure.watch(self.occupancy)]
+        self.jobs: list[Callable[[], Coroutine[Any, Any, None]]] = [
+            lambda: self.pressure.watch(self.occupancy),
+            self.reloader.watch,
+            self.metrics.watch,
+        ]
         """Each runs on the event loop from start-up until shutdown."""
-        self.reporters: list[Callable[[Call], None]] = []
+        self.reporters: list[Callable[[Call], None]] = [self.metrics.count]
         """Each is shown every finished request."""
         self.closing = AsyncExitStack()
         self.in_progress = 0
@@ -54,6 +64,7 @@ class Server:
         self._threads = ThreadPoolExecutor(8, "rootway-route")
         self.closing.callback(self._threads.shutdown, cancel_futures=True)
         self.pressure.on("reasoning", lambda shed: setattr(router.runtime, "shedding", shed))
+        router.runtime.upkeep.every(60, self.conversations.prune, first_after=60)
         for module in pkgutil.iter_modules(routes.__path__):
             self.add(importlib.import_module(f"{routes.__name__}.{module.name}").api)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError
+from rootway.contracts.providers import Attempt
 from rootway.contracts.turn import Principal
 from rootway.runtime.checks import check_id
 from rootway.server.access import NEEDS, Permission, permits
@@ -42,6 +44,7 @@ class Call:
         self.size = 0
         self.error: str | None = None
         self.decision: Decision | None = None
+        self.attempts: Sequence[Attempt] = ()
 
     @property
     def request(self) -> Request:

@@ -24,9 +24,10 @@ from rootway.server.access import operator_secret
 from rootway.server.app import Server
 from rootway.server.connection import Connection
 from rootway.server.logs import JsonLog
+from rootway.server.metrics import SHARED_FOLDER
 from rootway.store import keys
 
-METRICS_FOLDER: Final = "PROMETHEUS_MULTIPROC_DIR"
+_TRACE_ENDPOINTS: Final = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 _BACKLOG: Final = 4096
 _KEEP_ALIVE: Final = 75
 """Seconds. Longer than load balancers keep an idle connection, so that they never send into a closing one."""
@@ -105,7 +106,7 @@ def _supervise(plan: Plan, listener: socket.socket) -> None:
     from uvicorn.supervisors import Multiprocess
 
     with tempfile.TemporaryDirectory(prefix="rootway-metrics-") as folder:
-        os.environ[METRICS_FOLDER] = folder
+        os.environ[SHARED_FOLDER] = folder
         Multiprocess(configure(partial(_worker, plan), plan.grace, plan.workers), [listener]).run()
 
 
@@ -127,11 +128,24 @@ def _equip(router: Router, plan: Plan) -> Server:
     server.closing.callback(log.close)
     server.closing.callback(router.close)
     server.reporters.append(log.request)
+    if any(map(os.environ.get, _TRACE_ENDPOINTS)):
+        _trace(server)
     for extend in plan.extensions:
         extend(server)
     # What start-up loaded lives for good, and collecting garbage need not walk it while streams wait.
     gc.freeze()
     return server
+
+
+def _trace(server: Server) -> None:
+    try:
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+
+        from rootway.server.traces import Traces
+    except ImportError:
+        logging.getLogger("rootway").warning("an OTLP endpoint is set, but traces need rootway's `otel` extra")
+    else:
+        Traces(server, OTLPSpanExporter())
 
 
 async def _follow_parent(parent: int) -> None:

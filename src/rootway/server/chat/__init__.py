@@ -1,0 +1,1 @@
+"""The chat completions protocol, and what chat front ends do with it."""
