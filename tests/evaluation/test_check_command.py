@@ -1,5 +1,7 @@
 import json
 
+from tests.providers.fake import FakeProvider
+
 
 def test_the_starter_is_clean(rootway, tmp_path):
     result = rootway("check", "--strict")
@@ -37,3 +39,14 @@ def test_a_misplaced_example_is_blamed_by_line(rootway, edit_roster, tmp_path):
 
 def test_the_schema_needs_no_roster(rootway):
     assert "Mission" in json.loads(rootway("check", "--schema", "--config", "absent.yaml").stdout)["$defs"]
+
+
+def test_live_tries_each_model_and_agent(rootway, edit_roster):
+    with FakeProvider() as fake:
+        providers = json.dumps({"good": fake.settings("ok"), "bad": fake.settings("bad_key", name="bad")})
+        edit_roster("# providers:", f"providers: {providers}\nagents: {{bot: {{python: 'no_such_module:run'}}}}")
+        assert (rootway("check").exit_code, fake.seen) == (0, [])
+        result = rootway("check", "--live")
+    assert result.exit_code == 1
+    for words in ("ok: good/ok", "FAILED: bad/bad_key", "FAILED: bot"):
+        assert words in result.stdout

@@ -80,8 +80,8 @@ def test_a_holdout_is_refused_when_it_repeats_an_example_and_is_never_shown(root
 
 
 def test_the_page_has_plots_loads_nothing_and_keeps_text_as_text(rootway, write_cases, tmp_path):
-    cases = write_cases("cases.jsonl", [*CASES, MISLABELLED | {"kind": "<img src=x>"}])
-    rootway("eval", cases, "--baseline", "rootway.yaml", "--html", "page.html", "--decision", "<b>mine</b>")
+    cases = write_cases("cases.jsonl", [*CASES, MISLABELLED | {"kind": "<img src=x>\ud83d"}])
+    rootway("eval", cases, "--baseline", "rootway.yaml", "--json", "--html", "page.html", "--decision", "<b>mine</b>")
     tags, words = [], []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.extend([tag, *dict(attributes)])
@@ -100,6 +100,7 @@ def test_an_output_never_overwrites_an_input(rootway, write_cases, edit_roster, 
         assert (tmp_path / name).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_ablation_credits_each_component_with_its_own_cases(rootway, write_cases):
     packet = json.loads(rootway("eval", write_cases("cases.jsonl", CASES), "--ablate", "--json").stdout)
     gained = {row["component"]: row["in_full"]["gained"] for row in packet["ablations"]}
@@ -138,3 +139,40 @@ def test_a_part_is_bound_into_its_slot_and_named_in_the_packet(rootway, tmp_path
     packet = evaluate(candidate, roster_subject("built in", Setup(loaded)), [Corpus("c", cases)], loaded.config)
     assert packet.candidate.details["confidence_policy"] == part_digest(forgetful)
     assert [change.case for change in packet.comparison.regressions] == ["1"]
+
+
+def test_an_edit_is_compared_with_the_roster_in_service(rootway, write_cases, edit_roster):
+    cases = write_cases("cases.jsonl", CASES)
+    assert "no active roster" in rootway("eval", cases, "--baseline", "active").stderr
+    with Router.from_file() as router:
+        router.route("proofread my blog post")
+    edit_roster("effects: irreversible", "effects: none")
+    result = rootway("eval", cases, "--baseline", "active")
+    assert (result.exit_code, "did not pass: no_authorization_regression" in result.stdout) == (3, True)
+
+
+def test_corrections_and_fall_through_come_from_the_ledger(rootway, write_cases, edit_roster):
+    with FakeProvider() as fake:
+        edit_roster("# providers:", f"providers: {json.dumps({'home': fake.settings('server_error', 'ok')})}")
+        with Router.from_file() as router:
+            assert router.run("proofread my blog post").status == "completed"
+            router.correct(router.route("@billing hello").id, "support")
+    seen = json.loads(rootway("eval", write_cases("cases.jsonl", CASES), "--json").stdout)["operations"]
+    assert (seen["decisions"], seen["corrected"]["value"], seen["corrected_by_grade"]["certain"]["value"]) == (
+        2,
+        0.5,
+        1,
+    )
+    assert (seen["fall_through"]["count"], seen["completed"]["count"]) == (1, 1)
+
+
+def test_a_models_thought_is_costed_and_no_work_is_done(rootway, write_cases, edit_roster):
+    doubtful = ["write up the invoice bug", "my pay is broken", "roll back the refund email", "the staff login plan"]
+    cases = write_cases("cases.jsonl", [{"text": text, "mission": "support"} for text in doubtful])
+    with FakeProvider() as fake:
+        home = fake.settings("ok") | {"models": {"ok": {"cost": {"input": 5, "output": 5}}}}
+        edit_roster("# providers:", f"reasoning: {{consequence: low}}\nproviders: {json.dumps({'home': home})}")
+        result = rootway("eval", cases, "--json", "--max-cost", "0")
+    card = json.loads(result.stdout)["candidate"]["scorecard"]
+    assert (result.exit_code, card["cost"] > 0, "model" in card["by_rung"]) == (3, True, True)
+    assert all(request.body["messages"][-1]["content"] not in doubtful for request in fake.seen)

@@ -15,7 +15,7 @@ from rootway.evaluation.comparison import Ablation, Comparison, Point, compare, 
 from rootway.evaluation.corpus import Corpus, admit, examples_of, text_key
 from rootway.evaluation.exposure import record_exposure
 from rootway.evaluation.gates import Gate, Limits, gate
-from rootway.evaluation.packet import CorpusReport, Packet, Side, Suite
+from rootway.evaluation.packet import CorpusReport, Operations, Packet, Side, Suite
 from rootway.evaluation.scorecard import score
 from rootway.evaluation.subject import Subject
 from rootway.evaluation.trial import Trial, run_trial
@@ -54,6 +54,7 @@ def judge(
     extra_gates: Iterable[Gate] = (),
     alternatives: Sequence[Trial] = (),
     ablations: Iterable[Ablation] = (),
+    operations: Operations | None = None,
     decision: str | None = None,
     command: str | None = None,
 ) -> Packet:
@@ -87,6 +88,7 @@ def judge(
         frontier=points,
         ablations=tuple(ablations),
         corpora=corpora,
+        operations=operations,
         limits=limits,
         decision=decision,
         at=at,

@@ -151,7 +151,8 @@ def _case(row: Row, labels: Mapping[str, str | None], ref: str, line: int) -> Ca
 def _value(field: str, text: str, labels: Mapping[str, str | None]) -> Any:
     if field in ("text", "reply"):
         return text
-    text = text.strip()
+    # These go into reports, and JSON can spell half of a surrogate pair, which no report can hold.
+    text = text.strip().encode(errors="replace").decode()
     if field == "mission":
         return labels.get(name_key(text), text)
     if field == "not_mission":

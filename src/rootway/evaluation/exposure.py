@@ -26,7 +26,7 @@ def is_sealed(cases: Path) -> bool:
 
 
 def record_exposure(cases: Path, corpus_digest: str, routers: tuple[str, ...], at: str) -> Exposure:
-    """Add to the log this look by these routers, named by their digests. Editing the holdout does not reset the count."""
+    """Log this look by these routers, named by their digests. Editing the holdout does not reset the count."""
     log = _log_of(cases)
     try:
         with log.open("ab") as file:

@@ -8,6 +8,7 @@ from rootway.evaluation.comparison import Ablation, Comparison, Point
 from rootway.evaluation.corpus import Partition
 from rootway.evaluation.exposure import Exposure
 from rootway.evaluation.gates import Gate, Limits
+from rootway.evaluation.intervals import Share
 from rootway.evaluation.scorecard import Scorecard
 
 
@@ -48,6 +49,18 @@ class CorpusReport(Struct, frozen=True, kw_only=True):
     exposure: Exposure | None
 
 
+class Operations(Struct, frozen=True, kw_only=True):
+    """Recent real traffic. It describes the router that was in service, so no gate reads it."""
+
+    decisions: int
+    corrected: Share | None
+    corrected_by_grade: dict[str, Share]
+    completed: Share | None
+    fall_through: Share | None
+    """Of the model calls in which an attempt failed, those that were answered all the same."""
+    cost: float
+
+
 class Packet(Struct, frozen=True, kw_only=True):
     gates: tuple[Gate, ...]
     candidate: Side
@@ -56,6 +69,7 @@ class Packet(Struct, frozen=True, kw_only=True):
     frontier: tuple[Point, ...]
     ablations: tuple[Ablation, ...]
     corpora: tuple[CorpusReport, ...]
+    operations: Operations | None = None
     limits: Limits
     decision: str | None
     """A person's reason for choosing among candidates of which none dominates."""

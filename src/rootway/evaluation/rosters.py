@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Final, Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.config import LoadedConfig
 from rootway.contracts.chat import ChatRequest, Message
-from rootway.contracts.config import Config
 from rootway.contracts.decision import Decision
+from rootway.contracts.execution import ModelStep
 from rootway.contracts.providers import Health, Need, Spent
+from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Turn
 from rootway.evaluation.subject import Answer, Subject, answer_of
 from rootway.evaluation.suites.harness import part_digest
@@ -22,6 +24,9 @@ from rootway.providers.selection import Catalog, select
 from rootway.routing.policy import Policy
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, LiveState, Parts
+from rootway.runtime.running.delivery import Delivery
+from rootway.shaping.shape import duty_of
+from rootway.store.store import IN_MEMORY
 
 Component = Literal["encoder", "continuity", "directives", "memory", "model", "out_of_scope", "learning"]
 
@@ -46,7 +51,7 @@ class Setup(Struct, frozen=True):
             "continuity": True,
             "directives": self.reads_directives,
             "memory": True,
-            "model": config.providers,
+            "model": config.reasoning,
             "out_of_scope": config.out_of_scope,
             "learning": self.artifacts.id,
         }
@@ -96,25 +101,17 @@ def roster_subject(name: str, setup: Setup) -> Subject:
         config=config,
         taught=tuple(text for examples in setup.artifacts.examples.values() for text, _ in examples),
         details=details,
-        describe=functools.partial(
-            _describe, config, Catalog(config.providers, config.provider_policy, parts.selector)
-        ),
+        describe=_Sandbox.describe,
     )
 
 
-class _Undelivered:
-    def model_from(self, live: LiveState) -> None:
-        return None
-
-    def had_effect(self, decision: str) -> bool:
-        return False
-
-
 class _Sandbox:
-    """It can route, and has no way to dispatch."""
+    """It only routes, which earns no permit, and without a permit nothing can be dispatched."""
 
     def __init__(self, runtime: Runtime, reads_directives: bool) -> None:
         self._runtime, self._reads_directives = runtime, reads_directives
+        self._config = config = runtime.live.config
+        self._catalog = Catalog(config.providers, config.provider_policy, runtime.live.parts.selector)
 
     def route(self, text: str, *, thread: str | None = None) -> Decision:
         return self._runtime.route(Turn(text, thread, typed=self._reads_directives)).decision
@@ -122,20 +119,23 @@ class _Sandbox:
     def observe(self, decision: Decision, *, reply: str) -> None:
         self._runtime.observe(decision, reply)
 
+    def describe(self, decision: Decision, text: str) -> Answer:
+        """Adds what deciding cost, the tier that the work needs, and the first model if all were healthy."""
+        answer = answer_of(decision)
+        if answer.cost is None:
+            thoughts = [o.body for o in self._runtime.records.outcomes(decision.id) if o.kind == "thought"]
+            steps = [step for body in thoughts for step in msgspec.json.decode(body, type=list[ModelStep])]
+            answer = replace(answer, cost=sum(step.service.cost for step in steps))
+        duty = duty_of(self._config, decision.mission or GENERAL)
+        need = Need(duty.needs, decision.data, self._config.providers, duty.on_shortfall)
+        request = ChatRequest((Message("user", text),))
+        chain = select(self._catalog, need, request, Health(), Spent(), decision.at).chain
+        return replace(answer, needs=duty.needs, model=chain[0].entry.name if chain else None)
+
 
 @contextmanager
 def _open(setup: Setup) -> Iterator[_Sandbox]:
-    with closing(Runtime(setup.loaded, ":memory:", setup.bound_parts(), setup.artifacts)) as runtime:
-        runtime.services = _Undelivered()
+    runtime = Runtime(setup.loaded, IN_MEMORY, setup.bound_parts(), setup.artifacts)
+    # Delivery is what lets routing put a question to a model.
+    with closing(Delivery(runtime, background=False)):
         yield _Sandbox(runtime, setup.reads_directives)
-
-
-def _describe(config: Config, catalog: Catalog, decision: Decision, text: str) -> Answer:
-    """Adds the tier that the work needs, and the model that would be tried first if all were healthy."""
-    answer = answer_of(decision)
-    duty = config.missions.get(decision.mission or "") or config.general
-    if duty is None:
-        return answer
-    need = Need(duty.needs, decision.data, config.providers, duty.on_shortfall)
-    chain = select(catalog, need, ChatRequest((Message("user", text),)), Health(), Spent(), decision.at).chain
-    return replace(answer, needs=duty.needs, model=chain[0].entry.name if chain else None)

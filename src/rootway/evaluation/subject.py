@@ -49,8 +49,8 @@ class Subject(Struct, frozen=True, kw_only=True):
     """Texts that it learnt from, beyond the config's examples. A holdout must share none with it."""
     details: dict[str, str] = {}
     """Whatever else is needed to build it again. No gate reads this."""
-    describe: Callable[[Decision, str], Answer] | None = None
-    """Turns a decision and its turn into an answer, where more is known than `answer_of` can see."""
+    describe: Callable[[Any, Decision, str], Answer] | None = None
+    """Makes the answer from the open router, a decision and its turn, where more is known than `answer_of` can see."""
 
 
 def answer_of(decision: Decision) -> Answer:

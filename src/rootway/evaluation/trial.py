@@ -143,7 +143,7 @@ def _answer(subject: Subject, router: Routes, prompt: _Prompt) -> _Reply:
         if prompt.reply is not None:
             router.observe(said, reply=prompt.reply)
         if not isinstance(said, Answer):
-            said = subject.describe(said, prompt.text) if subject.describe else answer_of(said)
+            said = subject.describe(router, said, prompt.text) if subject.describe else answer_of(said)
     except Exception as error:
         return _Reply(prompt.place, None, time.perf_counter() - start, describe_error(error))
     return _Reply(prompt.place, said, seconds, None)

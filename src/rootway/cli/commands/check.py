@@ -63,7 +63,7 @@ def _examine(path: Path, live: bool) -> Findings:
     from rootway.router import Router
 
     config = loaded.config
-    with Router(loaded, ":memory:") as router:
+    with Router(loaded, ":memory:", background=False) as router:
         problem = router.runtime.live.encoder_problem if config.encoder.model else None
         degraded = [f"{loaded.where('encoder')}: routing runs as no-routing-reasoning. {problem}"] if problem else []
         return Findings(
@@ -71,7 +71,7 @@ def _examine(path: Path, live: bool) -> Findings:
             missions=len(config.missions),
             examples=sum(len(mission.examples) for mission in config.missions.values()),
             confusable=confusable_missions(loaded),
-            live=[],
+            live=router.delivery.loop.wait(router.delivery.probe()) if live else [],
         )
 
 

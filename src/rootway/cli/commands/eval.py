@@ -1,6 +1,5 @@
 """`rootway eval`"""
 
-import codecs
 import logging
 import os
 import shlex
@@ -12,14 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
-from rootway.cli.options import config_option, json_option, state_option
+from rootway.cli.options import config_option, json_option, open_store, state_option
 from rootway.cli.output import printable, say, say_json
-from rootway.contracts.errors import InputError
+from rootway.contracts.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from rootway.contracts.config import Config
     from rootway.evaluation import Corpus, Packet, Subject, Trial
+    from rootway.evaluation.rosters import Setup
+    from rootway.store.store import Store
 
 GATE_FAILED = 3
 
@@ -36,7 +38,9 @@ _SHARE = click.FloatRange(0, 1)
 @state_option
 @json_option
 @click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
-@click.option("--baseline", metavar="FILE", help="Compare with another roster.")
+@click.option(
+    "--baseline", metavar="FILE|active", help="Compare with another roster, or with the one that is in service."
+)
 @click.option("--alternative", multiple=True, type=_PATH, help="A further roster to place on the frontier.")
 @click.option("--ablate", is_flag=True, help="Measure what each component adds. Runs the cases a dozen times.")
 @click.option("--packet", "packet_path", type=_PATH, help="Write the evidence packet as JSON.")
@@ -73,9 +77,10 @@ def command(
     """
     from rootway import evaluation
     from rootway.config import load_config
-    from rootway.evaluation import ablating
+    from rootway.evaluation import ablating, in_service
     from rootway.evaluation.rosters import Setup, roster_subject
 
+    store = _existing_store(config, state)
     setup = Setup(load_config(config))
     roster = setup.loaded.config
     corpora = _load_corpora(cases, holdout, roster, encoding)
@@ -84,7 +89,7 @@ def command(
         [config, Path(baseline) if baseline else None, *alternative, *(corpus.path for corpus in corpora)],
     )
     candidate = roster_subject("candidate", setup)
-    rivals = [roster_subject("baseline", Setup(load_config(Path(baseline))))] if baseline else []
+    rivals = [roster_subject("baseline", _baseline(baseline, setup, store))] if baseline else []
     rivals += [roster_subject(str(path), Setup(load_config(path))) for path in alternative]
     evaluation.admit_for([candidate, *rivals], corpora, roster)
 
@@ -101,12 +106,34 @@ def command(
         limits=evaluation.Limits(**{name: value for name, value in limits.items() if value is not None}),
         alternatives=others,
         ablations=ablations,
+        operations=in_service.operations(store) if store else None,
         decision=decision,
         command=_command_line(),
     )
     _publish(packet, corpora, as_json, packet_path, html_path)
     if packet.blocking:
         raise SystemExit(GATE_FAILED)
+
+
+def _existing_store(config: Path, state: str | None) -> "Store | None":
+    """A roster that has never run has no state. One that was named must exist, or a slip would go unseen."""
+    try:
+        return open_store(config, state)
+    except NotFoundError:
+        if state in (None, ":memory:"):
+            return None
+        raise
+
+
+def _baseline(name: str, candidate: "Setup", store: "Store | None") -> "Setup":
+    from rootway.config import load_config
+    from rootway.evaluation.in_service import active_roster
+
+    if name != "active":
+        return replace(candidate, loaded=load_config(Path(name)))
+    if store is None:
+        raise NotFoundError("there is no state, and so no active roster to compare with; --state names one")
+    return replace(candidate, loaded=active_roster(store, candidate.loaded))
 
 
 def _load_corpora(
@@ -118,7 +145,7 @@ def _load_corpora(
     if not cases and not holdouts:
         raise click.UsageError("name a file of cases")
     try:
-        encoding = encoding and codecs.lookup(encoding).name
+        "text".encode(encoding or "utf-8")
     except LookupError:
         raise click.BadParameter("no such encoding; try cp1252", param_hint="--encoding") from None
     sealed = {file.resolve(): file for path in holdouts for file in case_files(path)}

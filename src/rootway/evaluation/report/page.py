@@ -71,6 +71,7 @@ def _sections(packet: Packet, texts: Texts) -> Iterator[str]:
     if packet.comparison:
         yield _section(tables.changes("Regressions", packet.comparison.regressions, texts, _CHANGES))
         yield _section(tables.changes("Improvements", packet.comparison.improvements, texts, _CHANGES))
+    yield _section(tables.operations(packet))
     yield _section(tables.suite(packet))
     yield _section(tables.reproduction(packet))
     for side in tables.sides(packet):

@@ -165,6 +165,21 @@ def corpora(packet: Packet) -> Table:
     return Table("Corpora", ("Corpus", "Partition", "Cases", "Accuracy", *change_column, "Exposure"), rows)
 
 
+def operations(packet: Packet) -> Table:
+    seen = packet.operations
+    if seen is None:
+        return Table("In service", (), [])
+    shares = {
+        "corrected": seen.corrected,
+        **{f"corrected, at {grade} confidence": rate for grade, rate in seen.corrected_by_grade.items()},
+        "work completed": seen.completed,
+        "answered after a model failed": seen.fall_through,
+    }
+    rows = [(name, f"{share.of:,}", str(share)) for name, share in shares.items() if share]
+    note = f"From the ledger, not from the cases. The work cost {_cost(seen.cost)}."
+    return Table(f"In service: the last {seen.decisions:,} decisions", ("Measure", "Of", "Share"), rows, note)
+
+
 def suite(packet: Packet) -> Table:
     counts = [side.suite for side in sides(packet)]
     rows = [

@@ -21,6 +21,7 @@ def render_text(packet: Packet, texts: Texts | None = None) -> str:
         tables.speed(packet),
         tables.frontier(packet),
         tables.ablations(packet),
+        tables.operations(packet),
         tables.gates(packet, passed=False),
     ]
     return "\n\n".join([*(_aligned(table) for table in parts if table.rows), tables.headline(packet)])
