@@ -74,6 +74,7 @@ async def test_only_the_same_users_next_turn_resumes_a_paused_task(server, worke
     assert later.context_id == asked.context_id not in {each.context_id for each in strangers}
 
 
+@pytest.mark.slow
 async def test_a_timeout_cancels_the_task(server, hire):
     workers, before = hire(a2a=server[0], timeout=1), len(server[1].cancelled)
     await workers.probe()

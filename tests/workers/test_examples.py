@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from rootway import Router
 from rootway.config import load_config
 from rootway.contracts.work import Answer, Handoff, Rejection, Said, ToolOutput
 from tests.providers.dialects import Say
@@ -93,6 +94,20 @@ async def test_openai_agents(example, fake):
     assert len(heard) > 1
     assert conversation(fake.seen[0]) == EXPECTED
     await check_that_cancelling_reaches_the_model(workers, fake)
+
+
+def test_each_mission_reaches_its_framework_with_its_own_history(fake, roster):
+    turns = {
+        "orders": "Where is order 1182?",
+        "writing": "Write a thank-you note to our supplier",
+        "travel": "What is the hotel budget for Lisbon?",
+    }
+    with Router.from_file(roster) as router:
+        for mission, text in turns.items():
+            result = router.run(text, thread="t")
+            assert (result.decision.mission, result.status, result.text) == (mission, "completed", "ok from ok")
+        router.run("And order 1190?", thread="t", mission="orders")
+    assert [text for _, text in conversation(fake.seen[-1])] == [turns["orders"], "ok from ok", "And order 1190?"]
 
 
 async def test_the_manuals_examples(write, hire, equip, tmp_path):

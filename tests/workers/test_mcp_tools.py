@@ -77,6 +77,7 @@ async def test_a_deterministic_agent_names_one_tool_of_a_server(url, equip):
     assert "kit__add" in (await equip(mcp=url).direct(Agent(tool="kit"), "text")).detail
 
 
+@pytest.mark.slow
 async def test_a_timeout_or_a_cancelled_caller_stops_the_tool(server, equip, tmp_path):
     toolbox, note = equip(mcp=server, timeout=1.5), tmp_path / "note"
     assert verdict(await call(toolbox, "hang", note=str(note))) == ("timeout", "unknown")
