@@ -235,10 +235,11 @@ def report_simulation(seeds: range) -> None:
         print(f"{name:28}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
 
 
-def choosing_microseconds(elsewhere: int, *, tied: bool) -> tuple[float, float]:
+def choosing_microseconds(elsewhere: int, *, tied: bool, cold: bool = False) -> tuple[float, float]:
     """Median CPU time of a choice among 20 agents that all carry markers, and of learning from the turn.
 
     Each choice follows an outcome, as it does in service, so it has that agent's standing to gather afresh.
+    A `cold` one has to gather all twenty, as after a start or a reload.
     """
     rng, operator = random.Random(0), Placer("operator", "benchmark")
     agents = {f"agent-{n}": Agent(python="simulated:work", accuracy=0.8 if tied else rng.random()) for n in range(20)}
@@ -251,6 +252,8 @@ def choosing_microseconds(elsewhere: int, *, tied: bool) -> tuple[float, float]:
     choosing, learning = [], []
     for turn in range(6000):
         now = turn / 1000
+        if cold:
+            environment.state.standings.clear()
         start = time.thread_time_ns()
         choice = environment.choose("work", names, now, probe=True)
         chosen = time.thread_time_ns()
@@ -269,6 +272,9 @@ def report_speed() -> None:
                 f"20 agents, {'all tied' if tied else 'unequal':8}, {elsewhere:>7,} markers elsewhere: "
                 f"choosing {choosing:.1f} µs, load and outcome {learning:.1f} µs"
             )
+    print(
+        f"20 agents, every standing to gather: choosing {choosing_microseconds(100, tied=False, cold=True)[0]:.1f} µs"
+    )
 
 
 def main() -> None:

@@ -49,6 +49,7 @@ class Keeper:
         self._thread = threading.Thread(target=self._run, name="rootway-colony", daemon=True)
         self._wake = threading.Event()
         self._closing = False
+        self._reacts = True
         self._events: list[Row] = []
         self._samples: dict[tuple[str, str, int], tuple[float, float]] = {}
         self._to_quarantine: set[str] = set()
@@ -96,16 +97,19 @@ class Keeper:
             self.environment.sweep(now, faded)
 
     def close(self) -> None:
+        """Called once while delivery can still take reactions, and again for the work that has ended since."""
         with self.exchanging:
-            was_running, self._closing, self.started = self.started and not self._closing, True, True
-        if was_running:
+            self._closing = self.started = True
+        if self._thread.is_alive():
             self._wake.set()
             self._thread.join()
-            try:
+        try:
+            if self.ledger.has_unwritten or self._events or self._samples:
                 self.sync()
-                self.ledger.checkpoint(_FACTS_WORTH_SAVING)
-            except StoreError as error:
-                log.warning("the agents' last outcomes could not be recorded: %s", error)
+            self.ledger.checkpoint(_FACTS_WORTH_SAVING)
+        except StoreError as error:
+            log.warning("the agents' last outcomes could not be recorded: %s", error)
+        self._reacts = False
 
     def _run(self) -> None:
         swept, failing = time.time(), False
@@ -141,10 +145,7 @@ class Keeper:
         fired = False
         for position, event in enumerate(batch.events):
             if event.kind == "rose":
-                with self.lock:
-                    for fact in list(reactions(self.environment.state, self.environment.roster, event)):
-                        self.environment.apply(fact)
-                        fired = True
+                fired |= self._reacts and self._fire(event)
             elif event.kind == "quarantine_due" and event.agent:
                 self._to_quarantine.add(event.agent)
             else:
@@ -152,6 +153,13 @@ class Keeper:
                 self._announce(event)
         self._sample(batch)
         return fired
+
+    def _fire(self, rise: Event) -> bool:
+        with self.lock:
+            facts = list(reactions(self.environment.state, self.environment.roster, rise))
+            for fact in facts:
+                self.environment.apply(fact)
+        return bool(facts)
 
     def _announce(self, event: Event) -> None:
         if event.kind in ("stress", "violation", "misleading", "too_deep"):

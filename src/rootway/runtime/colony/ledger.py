@@ -60,6 +60,10 @@ class SharedLedger:
     def has_closed_batch(self) -> bool:
         return self._closed is not None
 
+    @property
+    def has_unwritten(self) -> bool:
+        return self.has_closed_batch or bool(self._open.facts)
+
     def exchange(self, *, durable: bool = False) -> Batch | None:
         """Read what is new and write one batch, which is returned with the events that it truly gave rise to."""
         with self.lock:
@@ -169,7 +173,12 @@ class SharedLedger:
         journals = self._closed.journals if self._closed else None
         for position, table in enumerate(state.tables()):
             table.rewind(journals[position] if journals else {})
-        state.standings.clear()
+        for batch in filter(None, (self._closed, self._open)):
+            touched = {getattr(fact, "agent", None) for fact in batch.facts}
+            if None in touched:
+                state.standings.clear()
+            for agent in filter(None, touched.union(event.agent for event in batch.events)):
+                state.standings.pop(agent, None)
 
     def _refold(self) -> None:
         state = self.environment.state
