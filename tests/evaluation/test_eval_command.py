@@ -1,5 +1,6 @@
 import json
 import shlex
+import time
 from html.parser import HTMLParser
 
 import pytest
@@ -11,6 +12,7 @@ from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.evaluation.suites import part_digest
 from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
+from rootway.runtime.upkeep import TICK
 from tests.providers.fake import FakeProvider
 
 CASES = [
@@ -128,6 +130,14 @@ def test_the_first_model_is_scored_without_calling_it(rootway, write_cases, edit
         cases = write_cases("cases.jsonl", [CASES[3] | {"model": model, "needs": "standard"}])
         card = json.loads(rootway("eval", cases, "--json").stdout)["candidate"]["scorecard"]
         assert (card["provider_selection"]["count"], card["shaping"]["count"], fake.seen) == (right, 1, [])
+
+
+def test_the_tie_break_does_not_depend_on_how_long_a_run_takes(rootway, tmp_path):
+    with roster_subject("it", Setup(load_config(tmp_path / "rootway.yaml"))).open() as sandbox:
+        before = sandbox._runtime.notices.history
+        sandbox.route("refund my order")
+        time.sleep(TICK * 3)
+        assert sandbox._runtime.notices.history is before
 
 
 def test_a_part_is_bound_into_its_slot_and_named_in_the_packet(rootway, tmp_path):

@@ -31,6 +31,7 @@ from rootway.store.store import IN_MEMORY
 Component = Literal["encoder", "continuity", "directives", "memory", "model", "out_of_scope", "learning"]
 
 _BUILT_IN: Final = Parts()
+_UNWRITTEN: Final = 100
 
 
 class Setup(Struct, frozen=True):
@@ -122,6 +123,8 @@ class _Sandbox:
     def describe(self, decision: Decision, text: str) -> Answer:
         """Adds what deciding cost, the tier that the work needs, and the first model if all were healthy."""
         answer = answer_of(decision)
+        if self._runtime.recorder.queued > _UNWRITTEN:
+            self._runtime.recorder.flush()
         if answer.cost is None:
             thoughts = [o.body for o in self._runtime.records.outcomes(decision.id) if o.kind == "thought"]
             steps = [step for body in thoughts for step in msgspec.json.decode(body, type=list[ModelStep])]
@@ -138,4 +141,6 @@ def _open(setup: Setup) -> Iterator[_Sandbox]:
     runtime = Runtime(setup.loaded, IN_MEMORY, setup.bound_parts(), setup.artifacts)
     # Delivery is what lets routing put a question to a model.
     with closing(Delivery(runtime, background=False)):
+        # Upkeep refreshes the tie-break's history on a timer, which would make answers depend on the run's speed.
+        runtime.upkeep.stop()
         yield _Sandbox(runtime, setup.reads_directives)

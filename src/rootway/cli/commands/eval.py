@@ -116,13 +116,13 @@ def command(
 
 
 def _existing_store(config: Path, state: str | None) -> "Store | None":
-    """A roster that has never run has no state. One that was named must exist, or a slip would go unseen."""
+    """A roster that has never run has no state, and eval makes none."""
     try:
         return open_store(config, state)
     except NotFoundError:
-        if state in (None, ":memory:"):
-            return None
-        raise
+        if state not in (None, ":memory:"):
+            say(f"note: nothing has been recorded in {state}, so the roster is scored as it is written", err=True)
+        return None
 
 
 def _baseline(name: str, candidate: "Setup", store: "Store | None") -> "Setup":
