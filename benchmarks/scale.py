@@ -20,6 +20,8 @@ from pathlib import Path
 from rosters import read_cases
 
 PLACES = ("Lisbon", "Osaka", "Nairobi", "Denver", "Tallinn", "Quito", "Perth", "Mumbai", "Cairo", "Oslo")
+OPENINGS = ("", "hey, ", "ok so ", "um ")
+ENDINGS = ("", " please", ", thanks", " again")
 Roster = dict[str, list[str]]
 Turns = list[tuple[str, str]]
 
@@ -82,8 +84,8 @@ def main(corpus: Path) -> None:
         larger, placed = multiplied(roster, turns, count)
         measure(f"{len(larger)} missions, by place", larger, placed)
     first, second, *rest = roster
-    many = (f"{text} in {a} or {b}" for a, b in product(PLACES, PLACES) for name in rest for text in roster[name])
-    lopsided = {"everything": list(dict.fromkeys(many))[::7][:20_000]}
+    many = (f"{a}{text}{b}" for a, b in product(OPENINGS, ENDINGS) for name in rest for text in roster[name])
+    lopsided = {"everything": list(islice(many, 20_000))}
     lopsided |= {name: roster[name] for name in (first, second)}
     merged = [(text, name if name in lopsided else "everything") for text, name in turns[::3]]
     measure(f"one mission with {len(lopsided['everything']):,} examples", lopsided, merged)

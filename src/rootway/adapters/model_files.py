@@ -20,21 +20,11 @@ def find_file(model: str, folder: Path, names: Sequence[str]) -> Path:
 def _from_hub(model: str, names: Sequence[str]) -> Path:
     from huggingface_hub import try_to_load_from_cache
 
-    for name in names:
-        cached = try_to_load_from_cache(model, name) if _is_hub_name(model) else None
-        if isinstance(cached, str):
-            return Path(cached)
-    return _download(model, names)
-
-
-def _is_hub_name(model: str) -> bool:
-    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
-
     try:
-        validate_repo_id(model)
+        found = [try_to_load_from_cache(model, name) for name in names]
     except ValueError:
         raise EncoderUnavailableError(f"The encoder {model!r} is neither a folder nor a hub name.") from None
-    return True
+    return next((Path(path) for path in found if isinstance(path, str)), None) or _download(model, names)
 
 
 def _download(model: str, names: Sequence[str]) -> Path:

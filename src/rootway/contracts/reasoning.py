@@ -52,8 +52,11 @@ class Reading(Protocol):
         `also` holds the thread's owner, if there is one. The note may then give the turn's `Manner`.
         """
 
-    def chance(self, missions: frozenset[str]) -> float:
-        """How plausible it is that any part of the turn belongs to one of these missions."""
+    def chance(self, missions: frozenset[str], encoder: Encoder | None = None) -> float:
+        """How plausible it is that any part of the turn belongs to one of these missions.
+
+        Given an encoder, it may show it the few parts of the turn that their words leave unexplained.
+        """
 
     def second_request(self, owner: str) -> str | None:
         """Another mission that a separate request in the same turn clearly belongs to."""

@@ -65,7 +65,7 @@ ROWS: Final = (
     Row("doubted", _INFERRED, "escalate", to="encoder", doubts=("corrected", "confusable", "conflict", "shift")),
     Row("costly_lead", ("lexical",), "escalate", to="encoder", consequences=("high",), margin_under=0.95),
     Row("clear_words", ("lexical",), "accept", "high", at_least=0.85, doubts=(None,)),
-    Row("firm_words", ("lexical",), "accept", "medium", at_least=0.7, unowned_under=0.05, doubts=(None,)),
+    Row("firm_words", ("lexical",), "accept", "medium", at_least=0.78, unowned_under=0.06, doubts=(None,)),
     Row("follow_up", ("continuity",), "accept", "medium", doubts=(None,)),
     Row("weak_words", ("lexical", "none"), "escalate", to="encoder"),
     Row("clear_meaning", ("semantic",), "accept", "high", at_least=0.85),

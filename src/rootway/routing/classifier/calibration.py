@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(13.0, Clues(-4.48, 12.23, 2.55, -2.45, -1.62))
-FAST: Final = Scale(11.0, Clues(-5.2, 9.54, 5.1, -3.29, -1.46))
-DEEP: Final = Scale(13.5, Clues(-5.64, 13.24, 2.72, -2.94, -1.75))
+WORDS_ALONE: Final = Scale(13.0, Clues(-4.49, 12.25, 2.54, -2.45, -1.62))
+FAST: Final = Scale(10.75, Clues(-5.47, 9.39, 5.38, -3.54, -1.43))
+DEEP: Final = Scale(13.5, Clues(-5.72, 13.35, 2.65, -3.02, -1.75))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 
@@ -44,7 +44,12 @@ def height(score: float) -> float:
 def owned_chance(scale: Scale, clues: Sequence[float]) -> float:
     chance = 1 / (1 + exp(min(-sum(map(mul, scale.weights, clues)), 50.0)))
     # A roster of a few examples forgives low scores, but a score that gibberish would earn is no evidence at all.
-    return chance if clues[1] >= _NOISE else chance * (clues[1] / _NOISE) ** 3
+    return chance if clues[1] >= _NOISE else chance * (clues[1] / _NOISE) ** 5
+
+
+def above_noise(score: float) -> float:
+    """From 0 for a score that unrelated text earns by accident, to 1 for one that it seldom does."""
+    return min(max((score - 0.02) / 0.06, 0.0), 1.0)
 
 
 def odds(scale: Scale, scores: Sequence[float]) -> list[float]:

@@ -13,7 +13,7 @@ from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE
 from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
 from rootway.routing.classifier.words import WordVectors, words_of
 
-VERSION: Final = 1
+VERSION: Final = 2
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
 _RIDGE: Final = 0.2
@@ -24,6 +24,8 @@ _CLAIMED: Final = 0.28
 _CLAIMED_BY_WORDS: Final = 0.38
 _STRAYS: Final = 5
 _SAME: Final = 0.65
+_TYPICAL: Final = (0.1, 0.72)
+"""Examples that nearly repeat each other score higher than any real turn will."""
 _USUAL_SCORE: Final = 0.4
 _USUAL_COUNT: Final = 12
 """A handful of examples says little of what a roster's turns will score, so they are pooled with a usual score."""
@@ -137,8 +139,8 @@ def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
 def _fit(kernel: Floats, rows: _Rows) -> Fit:
     targets = np.zeros((len(kernel), rows.missions + ELSEWHERE + 1), np.float32)
     targets[np.arange(len(kernel)), rows.labels] = 1
-    kernel[np.diag_indices_from(kernel)] += _RIDGE / rows.weights
-    inverse = np.linalg.inv(kernel)
+    kernel[np.diag_indices_from(kernel)] += _RIDGE / rows.weights.clip(0.01, 4)
+    inverse = _invert(kernel)
     solved = inverse @ targets
     said = np.flatnonzero((rows.labels < rows.missions) & rows.said)
     left_out = targets - solved / inverse.diagonal()[:, None]
@@ -147,15 +149,34 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
     typical = (own[said].sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
     traits = np.array(
-        [max(strays.sum(), 0) / _STRAYS, np.log(max(typical, 0.1)), np.log1p(min(len(said) / rows.missions, 5))],
+        [
+            max(strays.sum(), 0) / _STRAYS,
+            np.log(np.clip(typical, *_TYPICAL)),
+            np.log1p(min(len(said) / rows.missions, 5)),
+        ],
         np.float32,
     )
     return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
+
+
+def _invert(matrix: Floats) -> Floats:
+    """Inverts a positive definite matrix in place, by blocks. numpy's `inv` takes eight times the memory."""
+    half = len(matrix) // 2
+    if half < 64:
+        matrix[:] = np.linalg.inv(matrix)
+        return matrix
+    first, between, last = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    carried = _invert(first) @ between
+    last -= between.T @ carried
+    between[:] = -carried @ _invert(last)
+    first -= between @ carried.T
+    matrix[half:, :half] = between.T
+    return matrix
 
 
 def _fit_guesser(kernel: Floats, encoded: Floats) -> tuple[Floats, Floats]:
     main_axes = np.linalg.eigh(encoded.T @ encoded).eigenvectors[:, -_GUESS_WIDTH:]
     targets = encoded @ main_axes
     kernel[np.diag_indices_from(kernel)] += _GUESS_RIDGE
-    solved = np.linalg.solve(kernel, targets).astype(np.float32)
+    solved = _invert(kernel) @ targets
     return np.ascontiguousarray(solved.T), unit_rows(targets - _GUESS_RIDGE * solved)

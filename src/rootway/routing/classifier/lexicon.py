@@ -16,7 +16,7 @@ from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
-_CACHE_BYTES: Final = 32 << 20
+_CACHE_BYTES: Final = 24 << 20
 _READY_WORDS: Final = 2000
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 

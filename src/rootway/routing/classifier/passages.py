@@ -21,6 +21,7 @@ _QUOTATION: Final = 0.25
 _CLAUSE_BREAK: Final = re.compile(
     r"[.?!;\n。？！；](?:\s+|(?<!\d.)(?=[^a-z\d]))|[, ](?:and|also|then|plus|but|after that|as well as)[, ]|，"
 )
+_PAUSE: Final = re.compile(r"[,:] | [-–—(] ?|\) | (?:because|since|for|about|after) ")
 _SENTENCE_BREAK: Final = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|</?[\w-]{1,30}>|(?<=\")[,:] ?\"")
 _PIECE: Final = re.compile(rf".{{1,{_MAX_PASSAGE}}}(?:\s|$)|.{{1,{_MAX_PASSAGE}}}")
 _BEFORE_TIMESTAMP: Final = re.compile(r" (?=\[?\d{4}-\d\d-\d\d[T ]\d\d:)")
@@ -65,6 +66,11 @@ def clauses_of(text: str) -> list[str]:
     return clauses if len(clauses) > 1 else []
 
 
+def phrases_of(text: str) -> list[str]:
+    """As `clauses_of`, but cut at every pause."""
+    return clauses_of(_PAUSE.sub("; ", text))
+
+
 def passages_of(text: str) -> tuple[list[Passage], bool]:
     """The passages of a long text that are worth scoring, and whether they cover all of it."""
     whole = len(text) <= _MAX_CHARACTERS
@@ -77,7 +83,8 @@ def passages_of(text: str) -> tuple[list[Passage], bool]:
     distinct, all_lines = _ends(list(dict(zip(shapes, lines, strict=False)).items()))
     cut = [piece for shape, line in distinct for piece in _cut(line, _line_weight(shape.strip(), times[shape]))]
     pieces, all_pieces = _ends(list(dict(cut).items()))
-    chosen, work = [], 0
+    chosen: list[Passage] = []
+    work = 0
     for passage in sorted(_weigh(pieces), key=lambda one: (-one.weight, min(one.place, len(pieces) - one.place))):
         work += max(len(passage.text), _LEAST_WORK) * (1 if passage.text.isascii() else 3)
         if work > _MAX_WORK:

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from rootway.contracts.evidence import Evidence
-from rootway.contracts.reasoning import Floats, Reading
+from rootway.contracts.reasoning import Encoder, Floats, Reading
 from rootway.routing.classifier.manner import manner_of
-from rootway.routing.classifier.passages import Passage, clauses_of, is_plain, passages_of
+from rootway.routing.classifier.passages import Passage, clauses_of, is_plain, passages_of, phrases_of
 from rootway.routing.classifier.scoring import Scores, Scoring
 
 _MAX_FOCUS: Final = 400
+_MAX_PHRASES: Final = 64
+_MAX_ENCODED: Final = 3
+_EXPLAINED: Final = 0.85
 _PLAIN: Final = 0.7
 _CLEAR_REQUEST: Final = 0.55
 _LIKELY_REQUEST: Final = 0.3
@@ -26,6 +29,7 @@ class Classifier:
         self.scoring = scoring
 
     def read(self, text: str) -> "TurnReading":
+        text = text.strip()
         if is_plain(text):
             return TurnReading(self, text, self.scoring.by_words(text))
         passages, whole = passages_of(text)
@@ -49,7 +53,7 @@ class Classifier:
 
 
 class TurnReading:
-    __slots__ = ("_classifier", "_clauses", "_passages", "_request", "_whole", "scores")
+    __slots__ = ("_classifier", "_passages", "_request", "_whole", "scores")
 
     def __init__(
         self,
@@ -61,7 +65,6 @@ class TurnReading:
     ) -> None:
         self._classifier, self._request, self.scores = classifier, request, scores
         self._passages, self._whole = passages, whole
-        self._clauses: list[Scores] | None = None
 
     @property
     def focus(self) -> str:
@@ -73,47 +76,59 @@ class TurnReading:
         manner = manner_of(self._request) if also else ""
         return Evidence("lexical", tuple([names[label] for label in labels]), tuple(chances), unowned, manner)
 
-    def chance(self, missions: frozenset[str]) -> float:
+    def chance(self, missions: frozenset[str], encoder: Encoder | None = None) -> float:
         if not missions:
             return 0.0
         if not self._whole:
             return 1.0  # What was not read could be anyone's.
-        wanted = {self._classifier.labels[name] for name in missions}
-        parts = [self.scores, *self._read_clauses(), *(scores for _, scores in self._passages)]
-        return max(_chance_of(wanted, part) * part.plausible / (part.owned or 1.0) for part in parts)
+        scoring, wanted = self._classifier.scoring, {self._classifier.labels[name] for name in missions}
+        parts = {passage.text: scores for passage, scores in self._passages}
+        # A few private words are lost in a sentence about something else, so its phrases are scored alone too.
+        phrases = [phrase for sentence in parts or [self._request] for phrase in phrases_of(sentence)]
+        parts |= {phrase: scoring.by_words(phrase) for phrase in phrases[:_MAX_PHRASES]}
+        chance = max([self.scores.plausibility(wanted), *(_as_part(part, wanted) for part in parts.values())])
+        if encoder is None or len(parts) < 2 or chance >= _PLAIN:
+            return chance
+        unclear = [text for text, part in parts.items() if _lead(part) < _EXPLAINED]
+        unclear.sort(key=lambda text: -max(map(parts[text].values.item, wanted)))
+        del unclear[_MAX_ENCODED:]
+        for text, vector in zip(unclear, encoder.encode(unclear), strict=True):
+            chance = max(chance, _as_part(scoring.with_vector(parts[text], vector), wanted))
+        return chance
 
     def second_request(self, owner: str) -> str | None:
         if not (self._passages or self.scores.is_split() or "also" in self._request):
             return None
-        parts = self._read_clauses()
+        parts = [*map(self._classifier.scoring.by_words, clauses_of(self._request))]
         if self._passages and self._whole:
-            parts = parts + [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
+            parts += [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
         label = self._classifier.labels.get(owner)
         if len(parts) < 2 or label is None:
             return None
-        own = max(parts, key=lambda part: _chance_of({label}, part))
+        own = max(parts, key=lambda part: _chance_of(label, part))
         if own.leaders[0] != label or _lead(own) < _LIKELY_REQUEST:
             return None
         for part in sorted((part for part in parts if part.leaders[0] != label), key=_lead, reverse=True):
             other = part.leaders[0]
             # Two clauses that each suit both missions are one request, on the border between them.
-            if _lead(part) >= _CLEAR_REQUEST and _chance_of({label}, part) + _chance_of({other}, own) < _BORDER:
+            if _lead(part) >= _CLEAR_REQUEST and _chance_of(label, part) + _chance_of(other, own) < _BORDER:
                 return self._classifier.names[other]
         return None
-
-    def _read_clauses(self) -> list[Scores]:
-        if self._clauses is None:
-            self._clauses = [self._classifier.scoring.by_words(clause) for clause in clauses_of(self._request)]
-        return self._clauses
 
 
 def _lead(scores: Scores) -> float:
     return scores.chances()[1][0]
 
 
-def _chance_of(wanted: set[int], scores: Scores) -> float:
+def _as_part(scores: Scores, wanted: set[int]) -> float:
+    """Among a turn's many parts, one will resemble anything a little. So each counts at a quarter of its odds."""
+    chance = scores.plausibility(wanted)
+    return chance / (4 - 3 * chance)
+
+
+def _chance_of(wanted: int, scores: Scores) -> float:
     labels, chances, _ = scores.chances()
-    return sum([chance for label, chance in zip(labels, chances, strict=True) if label in wanted], 0.0)
+    return chances[labels.index(wanted)] if wanted in labels else 0.0
 
 
 def _focus(scored: Sequence[tuple[Passage, Scores]]) -> str:

@@ -1,7 +1,7 @@
 """Scores one short text against the compiled tables."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Final
@@ -22,6 +22,8 @@ from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
 _MANY_MISSIONS: Final = 200
+_GIBBERISH: Final = 0.07
+"""What an encoder can score a text without one real word, because it looks like an acronym."""
 _NEAR_ROWS: Final = 48
 _MAX_VOCABULARY: Final = 512
 _MAX_VOCABULARIES: Final = 256
@@ -50,6 +52,16 @@ class Scores(Struct, frozen=True, gc=False):
         """Whether a second mission scores enough to own a part of the text."""
         leaders = self.leaders
         return len(leaders) > 1 and 4 * self.values.item(leaders[1]) > self.values.item(leaders[0])
+
+    def plausibility(self, missions: Container[int]) -> float:
+        """The chance of these missions, less that of any which scores no more than unrelated text would."""
+        labels, chances, _ = self.chances()
+        kept = [
+            p * calibration.above_noise(self.values.item(m))
+            for m, p in zip(labels, chances, strict=True)
+            if m in missions
+        ]
+        return sum(kept) * self.plausible / (self.owned or 1.0)
 
     def chances(self, others: Iterable[int] = ()) -> tuple[list[int], list[float], float]:
         """The leaders and these others, best first; the chance that each owns the text; the chance that none does."""
@@ -97,6 +109,8 @@ class Scoring:
         centred *= (float(centred.dot(centred)) or 1.0) ** -0.5
         values, leaders = self._rank(kernels.with_encoder(likeness.kernel, encoded.vectors.dot(centred)), encoded.fit)
         coverage = self._lexicon.coverage(likeness.words, self._vocabulary(leaders[0]))
+        if not any(map(self.speller.knows, likeness.words)):
+            values -= _GIBBERISH
         return self._calibrate(likeness, calibration.DEEP, encoded.fit, values, leaders, coverage)
 
     def _rank(self, kernel: Floats, fit: Fit) -> tuple[Floats, list[int]]:

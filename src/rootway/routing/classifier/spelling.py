@@ -21,11 +21,14 @@ class Speller:
     def commonest(self, count: int) -> list[str]:
         return [word for word, _ in self._uses.most_common(count)]
 
+    def knows(self, word: str) -> bool:
+        return word in self._uses or not word.isascii() or self._vectors.knows(word)
+
     def text(self, text: str) -> str:
         return _MENDABLE.sub(lambda found: self.word(found[0]), text)
 
     def _mend(self, word: str) -> str:
-        if word in self._uses or not _MENDABLE.fullmatch(word) or self._vectors.knows(word):
+        if self.knows(word) or not _MENDABLE.fullmatch(word):
             return word
         found = [known for key in _shortened(word) if (known := self._by_shortening.get(key))]
         return max((known for known in found if _is_slip(word, known)), key=self._uses.__getitem__, default=word)

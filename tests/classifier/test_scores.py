@@ -1,0 +1,93 @@
+"""Invariants of the scorer, on any text."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rootway.routing.classifier.traffic import estimate_share, unowned_factor
+from tests.classifier.rosters import HEALTH, TWO, scorers_of
+
+PIECES = [
+    "refund ",
+    "my password",
+    ". ",
+    "\n",
+    '"',
+    " and ",
+    "User:",
+    "退款",
+    "C++ ",
+    "2026-01-01 10:",
+    "\ud800",
+    "x" * 310,
+]
+TEXTS = st.lists(st.one_of(st.sampled_from(PIECES), st.text(max_size=12)), max_size=30).map("".join)
+
+
+@pytest.fixture(scope="module")
+def scorers():
+    return scorers_of({**TWO, "health": HEALTH})
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(text=TEXTS)
+def test_any_text_gets_ranked_chances(scorers, text):
+    reading = scorers.classifier.read(text)
+    lexical = reading.evidence(("health",))
+    semantic = scorers.classifier.refine(reading, scorers.encoder.encode([reading.focus])[0], lexical.missions)
+    for evidence in (lexical, semantic):
+        assert list(evidence.strengths) == sorted(evidence.strengths, reverse=True)
+        assert all(type(chance) is float and 0 <= chance <= 1 for chance in (*evidence.strengths, evidence.unowned))
+        assert sum(evidence.strengths) + evidence.unowned == pytest.approx(1)
+    assert 0 <= reading.chance(frozenset(lexical.missions[:1])) <= 1 + 1e-9
+    assert reading.second_request("billing") != "billing"
+    assert len(reading.focus) <= 500
+
+
+def test_the_runner_up_does_not_inherit_a_mission_off_the_shortlist(scorers):
+    reading = scorers.classifier.read("refill my prescription")
+    evidence = scorers.classifier.refine(reading, scorers.encoder.encode([reading.focus])[0], ("billing",))
+    assert evidence.missions == ("billing",)
+    assert evidence.strengths[0] < 0.05
+
+
+def test_the_encoder_finds_a_paraphrase_buried_in_another_request(scorers):
+    reading = scorers.classifier.read("Refund order 1182, I have chest pains")
+    assert reading.chance(frozenset({"health"}), scorers.encoder) > 0.1
+
+
+def test_scores_depend_on_neither_order_nor_threads(scorers):
+    texts = [f"refund number {n} of the pasword word{n}" for n in range(100)]
+    fresh = scorers_of({**TWO, "health": HEALTH}).classifier
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda text: fresh.read(text).evidence(), texts[::-1]))
+    assert together[::-1] == [scorers.classifier.read(text).evidence() for text in texts]
+
+
+def test_a_vector_does_not_depend_on_its_batch(scorers):
+    texts = ["refund " * n for n in range(40)]
+    assert np.array_equal(scorers.encoder.encode(texts), [scorers.encoder.encode([text])[0] for text in texts])
+
+
+def test_a_large_roster_with_merged_examples_still_routes():
+    draw = random.Random(0)
+    topics = ["".join(draw.choices("bcdfghklmnprstvz", k=7)) for _ in range(210)]
+    missions = {topic: {"examples": [f"check the {topic}", f"my {topic} is broken"]} for topic in topics}
+    missions["billing"] = {"examples": [f"refund order {n}" for n in range(700)]}
+    classifier = scorers_of(missions, encoder={"model": None}).classifier
+    assert [classifier.read(f"fix {topic}").evidence().missions[0] for topic in topics] == topics
+    evidence = classifier.read("a refund for my order").evidence((topics[0],))
+    assert evidence.missions[0] == "billing"
+    assert topics[0] in evidence.missions
+
+
+@pytest.mark.parametrize(("share", "assumed"), [(0.3, None), (0.65, None), (0.65, 0.5)])
+def test_the_share_of_no_match_is_recovered_without_labels(share, assumed):
+    draw = np.random.default_rng(0)
+    signs = draw.normal(np.where(draw.random(3000) < share, 1, -1))
+    odds = np.exp(2 * signs) / 4 * unowned_factor(assumed)
+    assert estimate_share((odds / (1 + odds)).tolist(), assumed) == pytest.approx(share, abs=0.04)
