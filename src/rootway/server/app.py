@@ -2,19 +2,15 @@
 
 import asyncio
 import importlib
-import logging
 import pkgutil
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from typing import Any, Final, TypeVar
+from typing import Any, TypeVar
 
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from rootway.contracts.errors import RootwayError
 from rootway.contracts.serving import ServerSettings
 from rootway.router import Router
 from rootway.server import routes
@@ -22,7 +18,7 @@ from rootway.server.access import Keyring, operator_secret
 from rootway.server.api import Api, Endpoint
 from rootway.server.call import Call
 from rootway.server.chat.conversations import Conversations
-from rootway.server.errors import ApiError, as_api_error
+from rootway.server.errors import ApiError
 from rootway.server.metrics import Metrics
 from rootway.server.pressure import Pressure
 from rootway.server.reloading import Reloader
@@ -30,10 +26,6 @@ from rootway.server.replies import Reply
 from rootway.store.keys import Key
 
 T = TypeVar("T")
-
-CLIENT_GONE: Final = 499
-
-log = logging.getLogger("rootway")
 
 
 class Server:
@@ -70,7 +62,7 @@ class Server:
 
     @property
     def settings(self) -> ServerSettings:
-        return getattr(self.router.runtime.live.config, "server", None) or ServerSettings()
+        return self.router.runtime.live.config.server
 
     def add(self, api: Api) -> None:
         self.endpoints += api.endpoints
@@ -93,13 +85,12 @@ class Server:
             self.in_progress += 1
             try:
                 await (await self._answer(call))(scope, receive, call.send)
-            except ClientDisconnect:
-                call.error = "client_gone"
             except Exception as error:
-                await self._fail(call, error)
+                refusal = call.problem(error).reply()
+                if not call.status:
+                    await refusal(scope, receive, call.send)
             finally:
                 self.in_progress -= 1
-                call.status = call.status or CLIENT_GONE
                 for report in self.reporters:
                     report(call)
 
@@ -153,16 +144,6 @@ class Server:
             cause = "this key is unknown or revoked" if secret else "send a key as `Authorization: Bearer KEY`"
             raise ApiError(401, "invalid_api_key", cause)
         return key
-
-    async def _fail(self, call: Call, error: Exception) -> None:
-        if isinstance(error, HTTPException):
-            error = ApiError(error.status_code, "invalid_request", error.detail)
-        if not isinstance(error, RootwayError):
-            log.error("%s failed", call.route, exc_info=error)
-        problem = as_api_error(error)
-        call.error = problem.code
-        if not call.status:
-            await problem.reply()(call.scope, call.receive, call.send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()

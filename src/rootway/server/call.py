@@ -1,21 +1,25 @@
 """One request, as a route sees it."""
 
-import asyncio
+import logging
+import string
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
+from urllib.parse import quote
 
 from msgspec.structs import replace
-from starlette.requests import Request
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message, Receive, Scope, Send
 
 from rootway.contracts.decision import Decision
-from rootway.contracts.errors import InputError
+from rootway.contracts.errors import InputError, RootwayError
+from rootway.contracts.execution import Result
 from rootway.contracts.providers import Attempt
 from rootway.contracts.turn import Principal
 from rootway.runtime.checks import check_id
 from rootway.server.access import NEEDS, Permission, permits
-from rootway.server.errors import ApiError
+from rootway.server.errors import ApiError, as_api_error
 from rootway.server.replies import Headers
 from rootway.store.keys import Key
 
@@ -24,6 +28,9 @@ if TYPE_CHECKING:
 
 _USER_HEADERS: Final = (b"x-rootway-user", b"x-openwebui-user-id")
 _THREAD_HEADERS: Final = (b"x-rootway-thread", b"x-openwebui-chat-id")
+_AS_THEY_ARE: Final = string.punctuation.replace("%", "") + " "
+
+log = logging.getLogger("rootway")
 
 
 class Call:
@@ -79,20 +86,41 @@ class Call:
         if not self.may(permission):
             raise ApiError(403, "not_permitted", f"this needs {NEEDS[permission]}")
 
+    def decided(self, decision: Decision) -> None:
+        """The last decision before the response starts is the one that its headers name."""
+        self.decision = decision
+
+    def conclude(self, result: Result) -> None:
+        self.decided(result.decision)
+        if result.repeated:
+            self.reply_headers.append((b"x-rootway-repeated", b"true"))
+
+    def problem(self, error: Exception) -> ApiError:
+        """Take note of an error, and say what the client is told of it."""
+        if not isinstance(error, RootwayError | HTTPException | ClientDisconnect):
+            log.error("%s failed", self.route, exc_info=error)
+        problem = as_api_error(error)
+        self.error = problem.code
+        return problem
+
     async def send(self, message: Message) -> None:
         if not self.status:
             self.status = message["status"]
-            message["headers"] = [*message.get("headers", ()), *self.reply_headers]
+            named = _naming(self.decision) if self.decision else ()
+            message["headers"] = [*message.get("headers", ()), *self.reply_headers, *named]
         await self._send(message)
-
-    async def until_gone(self, task: asyncio.Task[object]) -> None:
-        """Cancel `task` when the client leaves."""
-        while (await self.receive())["type"] != "http.disconnect":
-            pass
-        task.cancel()
 
     def _first(self, configured: str | None, built_in: tuple[bytes, ...]) -> str | None:
         for name in (configured.lower().encode(), *built_in) if configured else built_in:
             if name in self.headers and (value := self.header(name)):
                 return value
         return None
+
+
+def _naming(decision: Decision) -> Headers:
+    """Names are percent-encoded UTF-8, because clients read a header's bytes in differing ways."""
+    named = [(b"x-rootway-decision", decision.id.encode()), (b"x-rootway-disposition", decision.disposition.encode())]
+    for header, name in ((b"x-rootway-mission", decision.mission), (b"x-rootway-thread", decision.thread)):
+        if name is not None:
+            named.append((header, quote(name.strip(), _AS_THEY_ARE).encode()))
+    return named

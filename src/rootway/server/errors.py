@@ -4,10 +4,13 @@ import math
 from typing import Final
 
 from msgspec import Struct
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from rootway.contracts.errors import (
     ConfigError,
     InputError,
+    KeyReusedError,
     NotFoundError,
     NotPermittedError,
     RootwayError,
@@ -20,6 +23,7 @@ _TYPES: Final = {401: "authentication_error", 403: "permission_error", 429: "rat
 _KNOWN: Final[tuple[tuple[type[RootwayError], int, str], ...]] = (
     (NotFoundError, 404, "not_found"),
     (NotPermittedError, 403, "not_permitted"),
+    (KeyReusedError, 422, "idempotency_key_reused"),
     (InputError, 400, "invalid_request"),
     (ConfigError, 422, "invalid_config"),
     (StoreUnavailableError, 503, "store_unavailable"),
@@ -63,6 +67,10 @@ def as_api_error(error: Exception) -> ApiError:
     """Only rootway's own messages are shown: any other may quote a secret."""
     if isinstance(error, ApiError):
         return error
+    if isinstance(error, ClientDisconnect):
+        return ApiError(499, "client_gone", "the client left")
+    if isinstance(error, HTTPException):
+        return ApiError(error.status_code, "invalid_request", error.detail)
     for kind, status, code in _KNOWN:
         if isinstance(error, kind):
             return ApiError(status, code, str(error), retry_after=1 if status == 503 else None)

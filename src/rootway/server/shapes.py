@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from rootway.contracts.decision import Decision, Rung
+from rootway.contracts.execution import Result
 from rootway.contracts.turn import Principal
 
 
@@ -43,4 +44,5 @@ ACCOUNT = shape(
     corrections=list[CORRECTION],  # type: ignore[valid-type]
     explanation=str,
 )
+RESULT = shape("Ran", by_name(Result), decision=DECISION)
 DECISIONS = shape("DecisionPage", decisions=list[DECISION], next=str | None)  # type: ignore[valid-type]

@@ -8,9 +8,8 @@ there. A trimmed history is a prefix of its mark, and sorts next to it.
 import hashlib
 import secrets
 import time
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Final
 
 from msgspec import Struct
@@ -53,8 +52,7 @@ class Conversations:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._db = runtime, runtime.store.facts
         self._hash = hashlib.blake2b(key=runtime.store.fingerprint_key, digest_size=_WHOLE, person=b"place")
-        self.busy: Counter[str] = Counter()
-        """The threads, by key, that have a turn in progress here."""
+        self._busy: set[str] = set()
 
     def open(self, principal: Principal, named: str | None, said: Sequence[Said]) -> Conversation:
         """Put the thread where the last reply in `said` left it. May wait for the store, and is safe to start twice."""
@@ -67,12 +65,25 @@ class Conversations:
             return Conversation(thread, thread_key(principal, thread), scope, said)
         # Two chats with the same history share a thread until they are used at once. A reply that holds an approval
         # has a unique code, so it is one chat's, and the approval is bound to that thread.
-        forks = not named and place.key in self.busy and place.held is None
+        forks = not named and place.key in self._busy and place.held is None
         thread = named or _thread_of(None if forks else place)
         key = thread_key(principal, thread)
         if forks or place.tip != place.latest:
             places.restore(self._db, place.mark, key, with_orders=not named)
         return Conversation(thread, key, scope, said)
+
+    @contextmanager
+    def in_use(self, conversation: Conversation) -> Iterator[None]:
+        self._busy.add(conversation.key)
+        try:
+            yield
+        finally:
+            self._busy.discard(conversation.key)
+
+    def thread_of(self, principal: Principal, said: Sequence[Said]) -> str | None:
+        """The unnamed thread that ends in these messages. It is left as it is."""
+        place = self._find(thread_key(principal, ""), said)
+        return place and _thread_of(place)
 
     def save(self, conversation: Conversation, reply: Said) -> None:
         """The reply is worth more than its place, so a failing store does not hold it back."""

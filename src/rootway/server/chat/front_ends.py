@@ -18,6 +18,7 @@ _CHORES: Final = (
 )
 _TOOL_PICKING: Final = "Available Tools: "
 _TOOL_IMAGES: Final = "Here are the images from the tool results above."
+_SOURCE: Final = "<source id="
 _WRAPPERS: Final = ("context", "attached_files")
 
 
@@ -48,6 +49,6 @@ def own_words(text: str) -> str:
     if "</" in text:
         for tag in _WRAPPERS:
             wrapper, closing, rest = text.rpartition(f"</{tag}>")
-            if closing and f"<{tag}>" in wrapper:
+            if closing and (wrapper.startswith((_TASK, f"<{tag}>")) or _SOURCE in wrapper):
                 text = rest.lstrip("\n")
     return text

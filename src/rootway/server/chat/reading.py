@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from rootway.contracts.chat import Message
+from rootway.contracts.chat import ChatRequest, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
 from rootway.server.chat.conversations import Said
 from rootway.server.chat.front_ends import is_tool_output, own_words
@@ -17,51 +18,48 @@ _LONGEST_ANSWER: Final = 200
 
 
 class Reading(Struct, frozen=True, gc=False):
+    chat: ChatRequest
+    said: Sequence[Said]
     text: str
     typed: bool
     continues: bool
     """The last word is not the user's: a tool has answered, or a reply is to go on. The turn stays where it was."""
-    said: Sequence[Said]
 
 
-def read(messages: Sequence[Message], reader: DirectiveReader) -> Reading:
-    said: list[Said] = []
-    request = previous = None
-    continues = False
-    for message in messages:
+def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
+    messages, said = list(chat.messages), list[Said]()
+    request, words, continues, previous = None, "", False, None
+    for index, message in enumerate(messages):
         if message.role == "assistant":
-            said.append(as_said(message.text, [call.id for call in message.tool_calls]))
+            said.append(as_said(message.text, message.tool_calls))
             continues = True
         elif is_tool_output(message, previous):
             continues = True
         elif message.role == "user":
-            request, continues = message, False
-            said.append(Said(True, own_words(message.text)))
+            request, words, continues = message, own_words(message.text), False
+            if said and not said[-1].by_user and (command := _answer_to(said[-1].text, words, reader)):
+                # Also in the history, which is matched with the record by its words.
+                words, messages[index] = command, Message("user", command)
+            said.append(Said(True, words))
         previous = message
     if request is None:
         raise ApiError(400, "invalid_request", "messages: there is no message of role `user`", param="messages")
-    words = next(message.text for message in reversed(said) if message.by_user)
-    if continues or not words.strip():
-        return Reading(words if words.strip() else request.text, False, continues, said)
-    return Reading(_bound(words, said, reader), True, False, said)
+    spoke = bool(words.strip())
+    chat = replace(chat, messages=tuple(messages))
+    return Reading(chat, said, words if spoke else request.text, spoke and not continues, continues)
 
 
-def as_said(text: str, call_ids: Sequence[str]) -> Said:
+def as_said(text: str, calls: Sequence[ToolCall]) -> Said:
     """Clients rewrite a call's arguments, but keep its id."""
-    return Said(False, " ".join((text.strip(), *call_ids)) if call_ids else text)
+    return Said(False, " ".join((text.strip(), *(call.id for call in calls))) if calls else text)
 
 
-def _bound(words: str, said: Sequence[Said], reader: DirectiveReader) -> str:
+def _answer_to(reply: str, words: str, reader: DirectiveReader) -> str | None:
     """A bare yes, no, `/approve` or `/deny` means the request that the user was looking at, however many came since."""
-    if len(said) < 2 or said[-2].by_user or len(words) > _LONGEST_ANSWER:
-        return words
+    if len(words) > _LONGEST_ANSWER or not (codes := _ASKS_APPROVAL.findall(reply)):
+        return None
+    said, _ = reader.read(words)
     # The request being asked about is quoted first, and could hold such a line itself.
-    codes = _ASKS_APPROVAL.findall(said[-2].text)
-    if not codes:
-        return words
-    directives, _ = reader.read(words)
-    if directives.command in ("approve", "deny") and not (directives.code or directives.has_request):
-        return f"/{directives.command} {codes[-1]}"
-    if directives.answer:
-        return f"/{'approve' if directives.answer == 'yes' else 'deny'} {codes[-1]}"
-    return words
+    if said.command in ("approve", "deny") and not (said.code or said.has_request):
+        return f"/{said.command} {codes[-1]}"
+    return said.answer and f"/{'approve' if said.answer == 'yes' else 'deny'} {codes[-1]}"

@@ -1,0 +1,130 @@
+"""One chat completion, from its messages to its last byte."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, Final, TypeVar
+
+from rootway.contracts.chat import ChatRequest, Reply
+from rootway.contracts.decision import Decision
+from rootway.contracts.execution import Ask, Result
+from rootway.contracts.turn import Turn
+from rootway.runtime.checks import check_id
+from rootway.server.bodies import LARGE
+from rootway.server.call import Call
+from rootway.server.chat import background
+from rootway.server.chat.conversations import Conversation
+from rootway.server.chat.front_ends import TASK_HEADER, is_background
+from rootway.server.chat.reading import Reading, as_said, read
+from rootway.server.chat.requests import CompletionRequest, translate
+from rootway.server.chat.responses import Stream, completion
+from rootway.server.errors import ApiError
+from rootway.server.leaving import WhileClientWaits
+from rootway.server.replies import Reply as WholeReply
+
+T = TypeVar("T")
+
+REPEAT_NOTE: Final = "\n\n(This is the result of the same request a moment ago. Nothing was done again.)"
+
+
+class Completing:
+    """An ASGI response that does the work as it answers."""
+
+    def __init__(self, call: Call, body: CompletionRequest, mission: str | None) -> None:
+        self._call, self._body, self._mission = call, body, mission
+        with_usage = bool(body.stream_options and body.stream_options.include_usage)
+        self._stream = Stream(call, body.model, with_usage) if body.stream else None
+        self._approving = False
+
+    async def __call__(self, *_: object) -> None:
+        call, stream = self._call, self._stream
+        try:
+            chat = translate(self._body) if call.size < LARGE else await asyncio.to_thread(translate, self._body)
+            if chat.output and chat.output.schema is not None:
+                from rootway.adapters.models.structured import check_schema
+
+                await asyncio.to_thread(check_schema, chat.output.schema)
+            is_chore = call.header(TASK_HEADER) or is_background(chat.messages)
+            reply = await (self._assist(chat) if is_chore else self._take_turn(chat))
+        except Exception as error:
+            if not (stream and stream.begun):
+                raise
+            await stream.fail(call.problem(error))
+            return
+        if stream:
+            await stream.finish(reply)
+        else:
+            await WholeReply.json(completion(call, self._body.model, reply))(call.scope, call.receive, call.send)
+
+    async def _assist(self, chat: ChatRequest) -> Reply:
+        call = self._call
+        data = await call.server.in_thread(lambda: background.data_class(call, chat))
+        with WhileClientWaits(call, harmless=True):
+            served = await call.router.delivery.assist(call.principal, chat, data, self._stream and self._stream.emit)
+        if served.reply is None:
+            raise ApiError(502, "no_answer", served.service.reason, retry_after=served.service.retry_after)
+        return served.reply
+
+    async def _take_turn(self, chat: ChatRequest) -> Reply:
+        call, conversations = self._call, self._call.server.conversations
+        reading, conversation, turn = await self._briefly(self._locate, chat, call.thread)
+        key = call.header(b"idempotency-key")
+        ask = Ask(reading.chat, idempotency_key=key)
+        with conversations.in_use(conversation):
+            with WhileClientWaits(call):
+                result = await call.router.delivery.run(turn, ask, self._stream and self._emit, self._decided)
+            call.conclude(result)
+            _refuse_failure(result)
+            text = "".join(self._stream.pieces) if self._stream else result.text
+            # A chat window shows no headers. Where a program reads the text, it must stay as it was.
+            if result.repeated and not (key or chat.output or result.tool_calls or self._approving):
+                text += REPEAT_NOTE
+                if self._stream:
+                    await self._stream.emit(REPEAT_NOTE)
+            await self._briefly(conversations.save, conversation, as_said(text, result.tool_calls))
+        return Reply(text, result.finish, result.tool_calls, result.usage)
+
+    def _locate(self, chat: ChatRequest, named: str | None) -> tuple[Reading, Conversation, Turn]:
+        call, runtime = self._call, self._call.runtime
+        if named is not None:
+            check_id(named, "a thread's id")
+        reading = read(chat, runtime.live.reader)
+        conversation = call.server.conversations.open(call.principal, named, reading.said)
+        mission, private = self._mission, False
+        if reading.continues:
+            head = runtime.open_thread(conversation.key).head
+            mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private
+        data = "local_only" if private else "any"
+        return (
+            reading,
+            conversation,
+            Turn(reading.text, conversation.thread, call.principal, mission, data, reading.typed),
+        )
+
+    def _briefly(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        call = self._call
+        return (
+            call.runtime.store.facts.soon(work, *arguments)
+            if call.size < LARGE
+            else asyncio.to_thread(work, *arguments)
+        )
+
+    def _decided(self, decision: Decision) -> None:
+        self._approving = self._approving or decision.control == "approve"
+        self._call.decided(decision)
+
+    async def _emit(self, text: str) -> None:
+        decision, stream = self._call.decision, self._stream
+        if stream and (stream.begun or decision is None or decision.disposition != "blocked"):
+            await stream.emit(text)
+
+
+def _refuse_failure(result: Result) -> None:
+    """Only what is known to have done nothing may be tried again."""
+    if result.status == "unknown":
+        raise ApiError(504, "outcome_unknown", result.text)
+    if result.decision.disposition == "blocked":
+        raise ApiError(403, "blocked", result.text)
+    if result.decision.disposition == "router_failure":
+        raise ApiError(500, "router_failure", result.text, retry_after=None if result.had_effect else 1)
+    if result.status == "failed":
+        raise ApiError(502, "no_answer", result.text, retry_after=None if result.had_effect else result.retry_after)

@@ -1,0 +1,49 @@
+from contextlib import ExitStack
+
+import pytest
+import yaml
+
+from rootway import Router
+from tests.providers.fake import FakeProvider
+from tests.server.roster import EFFECTS, roster
+from tests.server.serving import running
+
+
+@pytest.fixture
+def fake():
+    with FakeProvider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def effects():
+    """What the refunds agent has been asked to do."""
+    EFFECTS.clear()
+    return EFFECTS
+
+
+@pytest.fixture
+def write_config(tmp_path, fake):
+    def write(**changes):
+        path = tmp_path / "rootway.yaml"
+        path.write_text(yaml.safe_dump(roster(fake) | changes, allow_unicode=True), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def start(write_config, effects):
+    """Starts a server on the test's one state, so a second call is a second node."""
+    with ExitStack() as stack:
+
+        def another(*extensions, **changes):
+            router = stack.enter_context(Router.from_file(write_config(**changes)))
+            return stack.enter_context(running(router, *extensions))
+
+        yield another
+
+
+@pytest.fixture
+def served(start):
+    return start()

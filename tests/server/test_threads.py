@@ -1,0 +1,184 @@
+"""Conversations are told apart with or without a header, whatever the window does to their history."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.server.chatting import Window, code_in, user
+
+BILLING, SUPPORT, PRIVATE = "Why was I charged twice?", "The app crashes on start", "What is my salary?"
+
+
+@pytest.fixture(params=[None, "named"])
+def window(served, request):
+    return Window(served, request.param)
+
+
+def test_a_follow_up_stays_in_its_thread(window):
+    window.say(SUPPORT)
+    thread = window.thread
+    window.say("go ahead")
+    assert (window.mission, window.thread) == ("support", thread)
+
+
+def test_chats_that_begin_alike_do_not_share_orders(served):
+    first, second = Window(served), Window(served)
+    first.say(BILLING), second.say(BILLING)
+    first.say("/use support")
+    second.say("go ahead")
+    first.say(BILLING)
+    assert (first.mission, second.mission) == ("support", "billing")
+
+
+def test_chats_that_begin_alike_stay_apart_when_used_at_once(served):
+    def converse(mission):
+        window = Window(served)
+        for text in (BILLING, "thanks, go on", f"/use {mission}", "go ahead", "and again"):
+            window.say(text)
+        return window.mission
+
+    wanted = ["billing", "support", "people"] * 6
+    with ThreadPoolExecutor(9) as pool:
+        assert list(pool.map(converse, wanted)) == wanted
+
+
+def test_long_chats_that_end_alike_stay_apart(served):
+    windows = {"billing": Window(served), "support": Window(served)}
+    windows["billing"].say(BILLING), windows["support"].say(SUPPORT)
+    for _ in range(8):
+        for mission, window in windows.items():
+            window.say("go ahead")
+            assert window.mission == mission
+
+
+@pytest.mark.parametrize("kept", [1, 2, 3, 4])
+def test_a_thread_survives_a_trimmed_history(served, kept):
+    window = Window(served)
+    window.say("/use support")
+    thread = window.thread
+    for number in range(6):
+        window.messages = window.messages[-kept:]
+        window.say(f"Why was I charged {number} times?")
+        assert (window.mission, window.thread) == ("support", thread)
+
+
+@pytest.mark.parametrize("edited", [0, 1, 4, 5])
+def test_a_thread_survives_an_edited_history(served, edited):
+    window = Window(served)
+    for text in ("hello there", "/use support", BILLING):
+        window.say(text)
+    window.messages[edited] = window.messages[edited] | {"content": "something else"}
+    window.say("Send me last month's invoice")
+    assert window.mission == "support"
+
+
+def test_an_edit_goes_on_from_the_reply_before_it(window):
+    window.say(BILLING)
+    window.say(SUPPORT)
+    window.edit("go ahead")
+    assert window.mission == "billing"
+
+
+def test_a_branch_can_be_returned_to(window):
+    window.say(BILLING)
+    window.say(SUPPORT)
+    branch = list(window.messages)
+    window.edit("Update my credit card")
+    window.messages = branch
+    window.say("go ahead")
+    assert window.mission == "support"
+
+
+def test_a_regenerated_or_edited_command_is_about_the_turn_before_it(window, served):
+    window.say(BILLING)
+    first = window.decision
+    window.say(SUPPORT)
+    second = window.decision
+    assert first in window.edit("/why")
+    window.edit("/wrong people")
+    window.regenerate()
+    assert window.mission == "people"
+    assert {correction.decision for correction in served.router.runtime.notices.corrections()} == {first}
+    assert not served.router.account(second).corrections
+
+
+@pytest.mark.parametrize("answer", ["/approve", "yes"])
+def test_a_regenerated_approval_never_approves_a_newer_request(window, effects, answer):
+    window.say("Refund order 1182")
+    assert window.say(answer) == "Refund number 1 is done."
+    approving = window.messages[:-1]
+    newer = code_in(window.say("Refund order 5555"))
+    window.messages = approving
+    assert window.send() == "Refund number 1 is done."
+    assert effects == ["Refund order 1182"]
+    assert [approval.code for approval in window.served.router.approvals()] == [newer]
+
+
+def test_what_is_no_plain_yes_in_the_same_chat_approves_nothing(window, served, effects):
+    code = code_in(window.say("Refund order 1182"))
+    Window(served, "elsewhere").say(f"/approve {code}")
+    copied = Window(served, window.sent.get("X-Rootway-Thread"), user="someone else")
+    copied.messages = list(window.messages)
+    copied.say("yes")
+    window.say("yes, but only half")
+    assert not effects
+
+
+def test_deny(window, effects):
+    code = code_in(window.say("Refund order 1182"))
+    assert "denied" in window.say("/deny")
+    assert "denied" in window.say(f"/approve {code}")
+    assert not effects
+
+
+@pytest.mark.parametrize("earlier", [[], [BILLING]])
+def test_regenerate_gets_the_first_result_labelled(window, effects, earlier):
+    for text in earlier:
+        window.say(text)
+    first = window.say("Ship parcel 77")
+    again = window.regenerate()
+    assert again.startswith(first)
+    assert "Nothing was done again" in again
+    assert len(effects) == 1
+    window.say("/wrong support")
+    assert window.disposition == "clarification_required"
+
+
+@pytest.mark.parametrize("thread", [None, "same"])
+def test_users_behind_one_key_have_threads_of_their_own(served, thread):
+    ann, bob = Window(served, thread, user="ann"), Window(served, thread)
+    bob.sent["X-OpenWebUI-User-Id"] = "bob"
+    ann.say("/use support")
+    bob.messages = list(ann.messages)
+    bob.say(BILLING), ann.say(BILLING)
+    assert (ann.mission, bob.mission) == ("support", "billing")
+
+
+def test_configured_headers_name_the_user_and_the_thread(start):
+    served = start(server={"user_header": "X-Who", "thread_header": "X-Chat"})
+    window = Window(served, user="claimed")
+    window.sent = {"X-Who": "ann", "X-Chat": "c1"}
+    window.say(BILLING)
+    decision = served.router.account(window.decision).record.decision
+    assert (decision.principal.user, decision.thread) == ("ann", "c1")
+
+
+def test_a_chat_can_move_between_servers(start):
+    one, other = start(), start()
+    window = Window(one)
+    window.say("/use support")
+    window.served = other
+    window.say(BILLING)
+    assert window.mission == "support"
+
+
+def test_a_private_turn_is_not_resent_to_a_remote_model(window, fake):
+    window.messages = [user("my unrecognised secret"), {"role": "assistant", "content": "noted"}]
+    for text in (BILLING, PRIVATE, "@billing Update my credit card"):
+        window.say(text)
+    remote = json.dumps([seen.body for seen in fake.seen if seen.provider == "cloud"])
+    assert BILLING in json.dumps(fake.seen[-1].body)
+    assert "Update my credit card" in remote
+    assert "salary" not in remote
+    assert "secret" not in remote
