@@ -150,5 +150,5 @@ def _decision(
 def _other_request(record: WorkingRecord, owner: str | None) -> str | None:
     """The turn held requests for the lexical leader and for a second mission. Name the one that does not own it."""
     both = (record.findings.second, record.claims["lexical"].missions[0])
-    other = next(mission for mission in both if mission != owner)
+    other = next((mission for mission in both if mission != owner), None)
     return other if owner in both and other not in record.state.eligibility.unranked else None

@@ -44,7 +44,7 @@ def prepare(db: Database) -> None:
     if version is not None:
         from rootway.store.migrations import upgrade
 
-        upgrade(db.backend, _LOCK)
+        upgrade(db.backend, MIGRATIONS, _LOCK)
         return
     with db.transaction() as transaction:
         if not db.backend.embedded:

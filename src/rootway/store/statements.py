@@ -8,8 +8,11 @@ import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import BigInteger, ClauseElement, Integer, MetaData, Table, Text, bindparam
+from sqlalchemy import BigInteger, ClauseElement, Integer, MetaData, Table, bindparam
 from sqlalchemy.engine import Dialect
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import TypeCompiler
+from sqlalchemy.types import UserDefinedType
 
 Row = tuple[Any, ...]
 Values = Mapping[str, Any]
@@ -19,8 +22,16 @@ metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_N_nam
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 """A self-numbering primary key. SQLite numbers only a column that is declared exactly INTEGER."""
 
-Id = Text().with_variant(Text(collation="C"), "postgresql")
-"""Text that sorts by its bytes on both databases."""
+
+class Id(UserDefinedType[str]):
+    """Text that sorts by its bytes on both databases."""
+
+    cache_ok = True
+
+
+@compiles(Id)
+def _id_column(_: Id, compiler: TypeCompiler, **__: Any) -> str:
+    return 'TEXT COLLATE "C"' if compiler.dialect.name == "postgresql" else "TEXT"
 
 
 class Statement:

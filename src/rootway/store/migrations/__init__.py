@@ -5,7 +5,7 @@ from pathlib import Path
 from rootway.store.backends import Backend
 
 
-def upgrade(backend: Backend, lock: int) -> None:
+def upgrade(backend: Backend, scripts: Path, lock: int) -> None:
     """All steps are one transaction, under a lock, so a crash or a second process leaves the old format or the new."""
     from alembic import command
     from alembic.config import Config
@@ -20,6 +20,6 @@ def upgrade(backend: Backend, lock: int) -> None:
         if not backend.embedded:
             connection.exec_driver_sql(f"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({lock})")
         config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+        config.set_main_option("script_location", str(scripts).replace("%", "%%"))
         command.upgrade(config, "head")
         connection.exec_driver_sql("COMMIT")

@@ -1,0 +1,32 @@
+import os
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.postgres import Postgres
+
+# Compiled tables are addressed by content, so all workers and runs can share them.
+os.environ.setdefault("ROOTWAY_CACHE", str(Path(tempfile.gettempdir()) / f"rootway-test-cache-{os.getuid()}"))
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+for variable in ("ROOTWAY_STATE", "ROOTWAY_API_KEY"):
+    os.environ.pop(variable, None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_state(request, tmp_path):
+    """A new, empty state on each database in turn."""
+    if request.param == "sqlite":
+        return str(tmp_path / "state")
+    return request.getfixturevalue("postgres").new_database()

@@ -1,0 +1,63 @@
+"""A real PostgreSQL server of the tests' own, on a free loopback port."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda path: float(path.parts[-3]))
+    found = debian[-1] if debian else shutil.which(name)
+    if found is None:
+        raise RuntimeError("PostgreSQL is not installed; scripts/install-services installs it")
+    return str(found)
+
+
+class Postgres:
+    def __init__(self):
+        self.port = free_port()
+        self._folder = Path(tempfile.mkdtemp(prefix="rootway-pg-"))
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run("initdb", "--username=rootway", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C")
+        self.start()
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c shared_buffers=32MB"
+        self._run("pg_ctl", "start", "--wait", "--log", str(self._folder / "log"), "--options", options)
+
+    def stop(self):
+        """As a crash would: with no checkpoint."""
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def url(self, database):
+        return f"postgresql://rootway@127.0.0.1:{self.port}/{database}"
+
+    def close(self):
+        if (self._folder / "data/postmaster.pid").exists():
+            self.stop()
+        shutil.rmtree(self._folder)
+
+    def _run(self, name, *arguments):
+        command = [program(name), "--pgdata", str(self._folder / "data"), *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, user=self._user, cwd=self._folder)

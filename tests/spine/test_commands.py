@@ -1,0 +1,96 @@
+"""The commands that route, explain, correct, replay and forget."""
+
+import csv
+import io
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from rootway.cli import main
+from tests.spine.support import MISSIONS, REFUND, RESTART, write_roster
+
+
+@pytest.fixture
+def rootway(roster, monkeypatch):
+    write_roster(roster, health={"access": "approval", "reply": "Booked."})
+    monkeypatch.chdir(roster.parent)
+
+    def rootway(line, input=None, exit_code=0):
+        result = CliRunner().invoke(main, shlex.split(line), input=input, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return json.loads(result.stdout) if "--json" in line and not exit_code and not input else result.output
+
+    return rootway
+
+
+def test_try_then_why_correct_and_replay(rootway, roster):
+    decision = rootway(f"try '{REFUND}' --json")
+    assert (decision["mission"], decision["disposition"]) == ("billing", "routed")
+    assert (roster.parent / ".rootway").is_dir()
+    assert REFUND not in rootway("why")
+    assert rootway(f"why {decision['id']} --text --json")["text"] == {"turn": REFUND}
+    rootway(f"correct {decision['id']} writing")
+    assert rootway("why --json")["corrections"][0]["mission"] == "writing"
+    assert "Routed to writing" in rootway(f"try {REFUND}")
+    assert rootway("replay --json").items() >= {"replayed": 2, "different": 0}.items()
+    assert "billing    writing      1" in rootway("memory")
+    assert rootway("memory --quarantine 1h 0s --json")["confusions"] == []
+    assert len(rootway("memory --lift 1 --json")["confusions"]) == 1
+
+
+def test_piped_lines_are_one_thread_and_a_dash_is_one_turn(rootway):
+    lines = rootway("try --json", input=f"\ufeff{REFUND}\r\n\r\ngo ahead\r\n").splitlines()
+    assert [json.loads(line)["mission"] for line in lines] == ["billing", "billing"]
+    assert len(rootway("try - --json", input=f"{REFUND}\ngo ahead\n").splitlines()) == 1
+
+
+def test_replay_against_shows_the_turns_that_would_move(rootway, roster):
+    rootway(f"try {RESTART}")
+    write_roster(
+        roster.with_name("next.yaml"), servers={"description": "Roses.", "examples": []}, writing=MISSIONS["servers"]
+    )
+    shown = rootway("replay --against next.yaml")
+    assert "1 would be routed differently" in shown
+    assert RESTART in shown
+
+
+def test_gate_approve_and_deny(rootway):
+    assert rootway("gate billing blocked --json") == {"billing": "blocked"}
+    assert rootway(f"try '{REFUND}' --json")["disposition"] == "blocked"
+    first, second = (rootway(f"run '@health book visit {n}' --json")["approval"] for n in (1, 2))
+    assert [shown["request"] for shown in rootway("approve --json")] == ["@health book visit 1", "@health book visit 2"]
+    assert "Booked." in rootway(f"approve {first}")
+    rootway(f"approve {second} --deny")
+    assert "already denied" in rootway(f"approve {second}", exit_code=1)
+
+
+def test_users_text_stays_text_in_a_terminal_and_a_spreadsheet(rootway):
+    rootway("try 'refund \x1b[2J order' --thread '=1+1'")
+    assert "\\x1b[2J" in rootway("why --text")
+    assert next(csv.DictReader(io.StringIO(rootway("decisions --export csv"))))["thread"] == "'=1+1"
+    assert json.loads(rootway("decisions --export jsonl --since 1h"))["outcomes"] == []
+    assert "No decision matches" in rootway("decisions --mission writing")
+
+
+def test_forget(rootway):
+    rootway(f"try {REFUND} --thread t")
+    assert rootway("forget --older-than 7d --json") == {"forgotten": 0}
+    assert rootway("forget --thread t --json") == {"forgotten": 1}
+    assert "no longer kept" in rootway("why --text")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("why", "nothing has been recorded"),
+        ("try hello --config missing.yaml", "no such file"),
+        ("try hello --state mysql://x", "postgresql://"),
+        ("try hello --state rootway.yaml", "cannot keep state"),
+        ("correct billing", "no decision"),
+        ("forget", "say what to forget"),
+    ],
+)
+def test_an_error_names_its_cause(rootway, line, cause):
+    assert cause in rootway(line, exit_code=1)
