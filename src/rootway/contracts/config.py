@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from rootway.contracts.colony import ColonySettings
 from rootway.contracts.execution import DeliveryLimits, ModelReasoning
+from rootway.contracts.learning import LearningSettings
 from rootway.contracts.missions import Duty, Mission
 from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
@@ -38,6 +39,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reasoning: ModelReasoning | None = None
     colony: ColonySettings = ColonySettings()
     encoder: Encoders = Encoders()
+    learning: LearningSettings = LearningSettings()
     server: ServerSettings = ServerSettings()
     policy: str | None = None
     approval_minutes: Positive = 60.0

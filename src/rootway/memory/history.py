@@ -1,7 +1,7 @@
 """What past corrections and routes say about a turn. It is rebuilt from the ledger, and creates no authority."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Final
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from rootway.contracts.terms import GENERAL
 _CONFUSED_AFTER: Final = 2
 """Reviewed corrections from one mission to another before its fast wins get a second look."""
 _WEAK_LABELS_NEEDED: Final = 20
-_WEAK_LEAD_NEEDED: Final = 4
+_LEAD_NEEDED: Final = 4
 
 
 class Support(Struct, frozen=True):
@@ -42,11 +42,13 @@ class History:
             if strength == "strong" and n >= _CONFUSED_AFTER
         }
 
-    def hint(self, fingerprint: bytes, scopes: tuple[str, ...], leaders: tuple[str, ...]) -> Evidence | None:
+    def hint(
+        self, fingerprint: bytes, scopes: tuple[str, ...], leaders: tuple[str, ...], learned: Container[tuple[str, str]]
+    ) -> Evidence | None:
         """A reason not to accept the fast result. It opposes, and so can never put a mission forward."""
         if self._correction_of(fingerprint, scopes):
             return Evidence("hint", leaders[:1], note="corrected", opposes=True)
-        if any((leaders[0], rival) in self._confused for rival in leaders[1:3]):
+        if any((pair := (leaders[0], rival)) in self._confused or pair in learned for rival in leaders[1:3]):
             return Evidence("hint", leaders[:1], note="confusion_pair", opposes=True)
         return None
 
@@ -62,15 +64,17 @@ class History:
             "history", missions, unowned=float(not missions), note=correction.decision, age=now - correction.at
         )
 
-    def break_tie(self, tied: tuple[str, ...]) -> Evidence | None:
-        """Choose within a genuine tie, or abstain. Corrections among the tied count first, then a lopsided habit."""
-        won = Counter({right: sum(self._moves[was, right, "strong"] for was in tied) for right in tied})
-        (first, most), (_, next_most) = won.most_common(2)
-        if most > next_most:
-            return Evidence("tie_break", (first,), note="strong")
-        (first, most), (_, next_most) = Counter({m: self.routed.get(m, 0) for m in tied}).most_common(2)
-        if most >= max(_WEAK_LABELS_NEEDED, _WEAK_LEAD_NEEDED * next_most):
-            return Evidence("tie_break", (first,), note="weak")
+    def break_tie(self, tied: tuple[str, ...], priors: Mapping[str, int]) -> Evidence | None:
+        """Choose within a genuine tie, or abstain. The weaker the labels, the more lopsided they must be."""
+        won = {right: sum(self._moves[was, right, "strong"] for was in tied) for right in tied}
+        for label, counts, needed, lead in (
+            ("strong", won, 1, 1),
+            ("prior", priors, _LEAD_NEEDED, _LEAD_NEEDED),
+            ("weak", self.routed, _WEAK_LABELS_NEEDED, _LEAD_NEEDED),
+        ):
+            (first, most), (_, next_most) = Counter({m: counts.get(m, 0) for m in tied}).most_common(2)
+            if most > next_most and most >= max(needed, lead * next_most):
+                return Evidence("tie_break", (first,), note=label)
         return None
 
     def confusions(self) -> dict[tuple[str, str], Support]:

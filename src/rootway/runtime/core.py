@@ -81,13 +81,14 @@ class Runtime:
         self._swapping = threading.Lock()
         self._swap(live)
         self.notices.catch_up()
+        self.notices.rebuild()
         self.upkeep = Upkeep()
         pruner = Pruner(store)
         self.upkeep.every(0, self.recorder.flush)
         self.upkeep.every(0, lambda: pruner.step(self.live.config.retention))
         self.upkeep.every(0.5, self.heads.catch_up)
         self.upkeep.every(0.5, store.checkpoint, first_after=0.5)
-        self.upkeep.every(300, self.notices.rebuild)
+        self.upkeep.every(300, self.notices.rebuild, first_after=300)
         _RUNTIMES.add(self)
 
     def route(self, turn: Turn, executing: bool = False) -> Routed:

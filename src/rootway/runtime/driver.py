@@ -87,7 +87,14 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     history = runtime.notices.history
     scopes = ("", user_key(turn.principal), key or "") if history.corrections else ()
     attempt = _Attempt(
-        runtime, waiter, Senses(live, history, request, fingerprint, scopes, snapshot.head), intake, started, readable
+        runtime,
+        waiter,
+        Senses(
+            live, history, request, fingerprint, scopes, snapshot.head, live.encoder if intake.has_encoder else None
+        ),
+        intake,
+        started,
+        readable,
     )
     committed = await attempt.run(executing)
     decision = committed.decision
@@ -164,7 +171,8 @@ class _Attempt(Struct, gc=False):
         senses, runtime = self.senses, self.runtime
         match request:
             case requests.Score():
-                if len(senses.request) > _LONG_TURN:
+                # Looking for private content may call the encoder.
+                if len(senses.request) > _LONG_TURN or senses.live.effective.eligibility.private:
                     return await self.waiter.compute(senses.score, request.also)
                 return senses.score(request.also)
             case requests.ReadAuthority():
@@ -174,7 +182,7 @@ class _Attempt(Struct, gc=False):
             case requests.Recall():
                 return senses.history.recall(senses.fingerprint, senses.scopes, request.candidates, self.intake.at)
             case requests.BreakTie():
-                return senses.history.break_tie(request.candidates)
+                return senses.history.break_tie(request.candidates, senses.live.artifacts.priors)
             case requests.CheckEffect():
                 return await self.waiter.compute(runtime.had_effect, request.decision)
             case requests.Keep():

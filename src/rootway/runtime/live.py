@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+
+from msgspec.structs import replace
 
 from rootway.adapters.models import check_providers
 from rootway.config import LoadedConfig
@@ -10,6 +11,7 @@ from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Encoder, Scorer
 from rootway.engine.state import ENGINE_VERSION, EffectiveState, Manifest
 from rootway.governance.validation import check_policy
+from rootway.providers.selection import Selector
 from rootway.routing import directives
 from rootway.routing.policy import Policy
 from rootway.runtime.compiling import compile_scorers
@@ -22,7 +24,7 @@ class Parts:
     scorer: Scorer | None = None
     encoder: Encoder | None = None
     policy: Policy | None = None
-    selector: Any = None
+    selector: Selector | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,11 @@ class Artifacts:
     policy: Policy | None = None
     rule: Callable[[str], Evidence | None] | None = None
     """Gives `rule` evidence for a request that a reviewed rule covers."""
+    no_match_share: float | None = None
+    confused: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of missions whose fast wins get a second look."""
+    priors: Mapping[str, int] = field(default_factory=dict)
+    """Reviewed labels by mission, for genuine ties."""
 
 
 FACTORY = Artifacts()
@@ -44,7 +51,8 @@ class LiveState:
         config = loaded.config
         check_providers(config.providers)
         check_policy(loaded.policy, str(loaded.policy_path), config)
-        scorers = compile_scorers(config, loaded.path.parent, artifacts.examples, encoder=parts.encoder)
+        calibrated = replace(config, no_match_share=config.no_match_share or artifacts.no_match_share)
+        scorers = compile_scorers(calibrated, loaded.path.parent, artifacts.examples, encoder=parts.encoder)
         self.loaded, self.config, self.parts, self.artifacts = loaded, config, parts, artifacts
         self.reader = directives.DirectiveReader({name: m.aliases for name, m in config.missions.items()})
         self.scorer = parts.scorer or scorers.classifier

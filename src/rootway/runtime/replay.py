@@ -198,13 +198,16 @@ def _from_text(
 ) -> Committed:
     """The text is read again. What memory and any model said is taken from the record."""
     directives, request = live.reader.read(text) if record.intake.typed else (NO_DIRECTIVES, text)
-    senses = Senses(live, _NO_HISTORY, request, record.fingerprint, (), Head())
+    senses = Senses(
+        live, _NO_HISTORY, request, record.fingerprint, (), Head(), live.encoder if record.intake.has_encoder else None
+    )
     hints = tuple(item for item in record.decision.evidence if item.source == "hint" and remembering)
 
     def answer(asked: requests.Request) -> object:
         if isinstance(asked, requests.Score):
             scored = senses.score(asked.also)
-            return replace(scored, evidence=scored.evidence + hints)
+            read = tuple(item for item in scored.evidence if not (hints and item.source == "hint"))
+            return replace(scored, evidence=read + hints)
         if isinstance(asked, requests.Encode):
             return senses.encode(asked.candidates)
         return recorded_answer(record, authority, asked)
