@@ -2,6 +2,8 @@ import re
 from pathlib import Path
 
 from rootway.config import load_config
+from rootway.contracts.config import Config
+from rootway.contracts.missions import Mission
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -13,6 +15,11 @@ def block(page, language):
 def test_the_example_roster_loads(tmp_path):
     (tmp_path / "rootway.yaml").write_text(block("configuration.md", "yaml"))
     assert load_config(tmp_path / "rootway.yaml").config.missions["billing"].examples[1] == "Refund order #1182"
+
+
+def test_every_key_of_the_roster_and_of_a_mission_is_documented():
+    page = (DOCS / "configuration.md").read_text(encoding="utf-8")
+    assert [key for key in (*Config.__struct_fields__, *Mission.__struct_fields__) if f"`{key}`" not in page] == []
 
 
 def test_the_example_part_climbs_to_replay(rootway, tmp_path):

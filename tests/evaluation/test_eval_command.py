@@ -7,9 +7,12 @@ import pytest
 
 from rootway import Router
 from rootway.config import load_config
+from rootway.contracts.turn import OPERATOR
 from rootway.evaluation import Case, Corpus, evaluate, run_trial
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.evaluation.suites import part_digest
+from rootway.learning.artifacts import ARTIFACTS, Learned, Lesson
+from rootway.learning.controller import Controller
 from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
 from rootway.runtime.upkeep import TICK
@@ -159,6 +162,17 @@ def test_an_edit_is_compared_with_the_roster_in_service(rootway, write_cases, ed
     edit_roster("effects: irreversible", "effects: none")
     result = rootway("eval", cases, "--baseline", "active")
     assert (result.exit_code, "did not pass: no_authorization_regression" in result.stdout) == (3, True)
+
+
+def test_what_was_learnt_is_scored_against_the_factory_and_may_not_be_in_a_holdout(rootway, write_cases):
+    text = "frobnicate the quarterly zorbles"
+    with Router.from_file() as router:
+        lesson = Lesson(router.route(text).id, "people", "strong", 1.0, True, time.time())
+        Controller(router.runtime.store.facts).restrict(ARTIFACTS, Learned(lessons=(lesson,)), against=0, by=OPERATOR)
+    cases = write_cases("cases.jsonl", [{"text": text, "mission": "people"}])
+    packet = json.loads(rootway("eval", cases, "--baseline", "factory", "--json").stdout)
+    assert (packet["comparison"]["final"]["gained"], packet["corpora"][0]["also_taught"]) == (1, 1)
+    assert "contaminated holdout" in rootway("eval", "--holdout", cases).stderr
 
 
 def test_corrections_and_fall_through_come_from_the_ledger(rootway, write_cases, edit_roster):

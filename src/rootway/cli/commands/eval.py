@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
-from msgspec.structs import replace
 
 from rootway.cli.options import config_option, json_option, open_store, state_option
 from rootway.cli.output import printable, say, say_json
 from rootway.contracts.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
+    from rootway.config import LoadedConfig
     from rootway.contracts.config import Config
     from rootway.evaluation import Corpus, Packet, Subject, Trial
     from rootway.evaluation.rosters import Setup
@@ -39,7 +39,9 @@ _SHARE = click.FloatRange(0, 1)
 @json_option
 @click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
 @click.option(
-    "--baseline", metavar="FILE|active", help="Compare with another roster, or with the one that is in service."
+    "--baseline",
+    metavar="FILE|active|factory",
+    help="Compare with another roster, the one in service, or this one without what it has learnt.",
 )
 @click.option("--alternative", multiple=True, type=_PATH, help="A further roster to place on the frontier.")
 @click.option("--ablate", is_flag=True, help="Measure what each component adds. Runs the cases a dozen times.")
@@ -78,19 +80,20 @@ def command(
     from rootway import evaluation
     from rootway.config import load_config
     from rootway.evaluation import ablating, in_service
-    from rootway.evaluation.rosters import Setup, roster_subject
+    from rootway.evaluation.rosters import roster_subject
 
+    loaded = load_config(config)
     store = _existing_store(config, state)
-    setup = Setup(load_config(config))
-    roster = setup.loaded.config
+    setup = _as_it_would_run(loaded, store)
+    roster = loaded.config
     corpora = _load_corpora(cases, holdout, roster, encoding)
     _check_outputs(
         [packet_path, html_path],
         [config, Path(baseline) if baseline else None, *alternative, *(corpus.path for corpus in corpora)],
     )
     candidate = roster_subject("candidate", setup)
-    rivals = [roster_subject("baseline", _baseline(baseline, setup, store))] if baseline else []
-    rivals += [roster_subject(str(path), Setup(load_config(path))) for path in alternative]
+    rivals = [roster_subject("baseline", _baseline(baseline, loaded, store))] if baseline else []
+    rivals += [roster_subject(str(path), _as_it_would_run(load_config(path), store)) for path in alternative]
     evaluation.admit_for([candidate, *rivals], corpora, roster)
 
     def run(subject: "Subject", chosen: "Sequence[Corpus]") -> "Trial":
@@ -125,15 +128,24 @@ def _existing_store(config: Path, state: str | None) -> "Store | None":
         return None
 
 
-def _baseline(name: str, candidate: "Setup", store: "Store | None") -> "Setup":
+def _as_it_would_run(loaded: "LoadedConfig", store: "Store | None") -> "Setup":
+    from rootway.evaluation.rosters import Setup
+    from rootway.learning.active import active_artifacts
+
+    return Setup(loaded, active_artifacts(store, loaded.config)) if store else Setup(loaded)
+
+
+def _baseline(name: str, candidate: "LoadedConfig", store: "Store | None") -> "Setup":
     from rootway.config import load_config
     from rootway.evaluation.in_service import active_roster
 
+    if name == "factory":
+        return _as_it_would_run(candidate, None)
     if name != "active":
-        return replace(candidate, loaded=load_config(Path(name)))
+        return _as_it_would_run(load_config(Path(name)), store)
     if store is None:
         raise NotFoundError("there is no state, and so no active roster to compare with; --state names one")
-    return replace(candidate, loaded=active_roster(store, candidate.loaded))
+    return _as_it_would_run(active_roster(store, candidate), store)
 
 
 def _load_corpora(

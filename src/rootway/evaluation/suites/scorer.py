@@ -81,7 +81,7 @@ def knows_its_examples(build: ScorerFactory) -> None:
         for text in examples:
             reading = scorer.read(text)
             expect(reading.evidence().missions[:1] == (name,), f"{text!r} did not lead to {name}")
-            expect(0.5 <= reading.chance(frozenset({name})) <= 1, f"{text!r} did not make {name} plausible")
+            expect(0.5 <= reading.chance(frozenset({name}), None) <= 1, f"{text!r} did not make {name} plausible")
             expect(reading.second_request(name) is None, f"it found a second request in {text!r}")
 
 
