@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from rootway.contracts.reasoning import Manner
+from rootway.routing.classifier.background import OTHER_LANGUAGES, OTHER_SUBJECTS, SMALL_TALK
 from rootway.routing.classifier.words import words_of
 
 _NEW_TOPIC: Final = re.compile(
@@ -36,9 +37,7 @@ _WISH: Final = (
     r"\b(?:(?:i|we)(?: \w+)?(?:(?:'d| would)(?: also)? like|(?:'ll)? need| want)|(?:can|[cw]ould) you|may i)\b"
 )
 _REQUEST: Final = re.compile(rf"{_START}(?:{_COMMAND}|{_QUESTION}|{_SUBJECT}{_TROUBLE}|{_MY_STATE})|{_WISH}")
-_ENGLISH: Final = frozenset(
-    words_of("the it that this them those these one and of for with to at on from is yes yeah nope ok please just")
-)
+_ENGLISH: Final = words_of(" ".join(SMALL_TALK + OTHER_SUBJECTS)).keys() - words_of(" ".join(OTHER_LANGUAGES)).keys()
 _BRIEF: Final = 3
 
 
@@ -50,4 +49,4 @@ def manner_of(text: str) -> Manner:
         return "request"
     words = words_of(text)
     # In another language no pattern above can match, so only a brief turn is taken for a remark.
-    return "remark" if len(words) <= _BRIEF or not _ENGLISH.isdisjoint(words) else "request"
+    return "remark" if len(words) <= _BRIEF or 4 * len(_ENGLISH.intersection(words)) >= len(words) else "request"
