@@ -1,0 +1,101 @@
+"""A bank that counts the refunds it pays, and routers in processes of their own that can be killed at any step."""
+
+import itertools
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.request import ProxyHandler, build_opener
+
+from rootway.store.database import Session
+
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(["pytest", "aiohttp", "jsonschema", "psycopg", "rootway.router", __name__])
+
+
+class Bank:
+    """Pays whatever it is sent, and ignores idempotency keys: only the router can prevent a second payment."""
+
+    def __init__(self):
+        self.paid = defaultdict(list)
+        self.after_paying = lambda: None
+        bank = self
+
+        class Teller(BaseHTTPRequestHandler):
+            def do_POST(self):
+                with suppress(ConnectionError, json.JSONDecodeError):  # The sender may die at any byte.
+                    task = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+                    bank.paid[task["text"]].append(task)
+                    bank.after_paying()
+                    self.send_response(200)
+                    self.end_headers()
+                    self.wfile.write(json.dumps({"text": f"Paid {len(bank.paid[task['text']])}"}).encode())
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Teller)
+        self.url = f"http://127.0.0.1:{self._server.server_port}/"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def pay(text: str, url: str) -> str:
+    """Pay a refund."""
+    with build_opener(ProxyHandler({})).open(url, json.dumps({"text": text}).encode()) as reply:
+        return json.load(reply)["text"]
+
+
+@dataclass(frozen=True)
+class Errand:
+    """One refund: asked for, or approved if it was held."""
+
+    text: str
+    mission: str
+    key: str | None = None
+    held: str | None = None
+
+    def run(self, router):
+        if self.held:
+            return router.approve(self.held)
+        return router.run(self.text, thread=self.text, mission=self.mission, idempotency_key=self.key)
+
+
+def run_until_killed(open_router, errand, fatal_step, steps):
+    """A step is the moment before, or after, one statement to the store. `steps` counts them."""
+    with open_router() as router:
+        execute, counter = Session.execute, itertools.count(1)
+
+        def step():
+            steps.value = number = next(counter)
+            if number == fatal_step:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        def execute_in_peril(*arguments, **options):
+            step()
+            rows = execute(*arguments, **options)
+            step()
+            return rows
+
+        Session.execute = execute_in_peril
+        errand.run(router)
+        Session.execute = execute
+
+
+def run_together(open_router, errands, barrier, results):
+    with open_router() as router:
+        for errand in errands:
+            barrier.wait(30)
+            result = errand.run(router)
+            results.put((errand.text, result.status, result.text, result.decision.id, result.repeated))
