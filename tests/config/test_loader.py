@@ -45,6 +45,7 @@ def refusal(load, content):
         (BILLING + "    data:\n", 5, "is empty"),
         (BILLING + "    needs:\xa0light\n    data: any\n", 5, "no-break space"),
         ("```yaml\n" + BILLING + "```\n", 1, "code fence"),
+        (BILLING + 'policy: "a\\0"\n', 5, "not a file name"),
         (BILLING + "    directed_only: maybe\n", 5, "true or false"),
         (BILLING + "    aliases: finance\n", 5, "must be a list"),
         (BILLING + "approval_minutes: -1\n", 5, "> 0"),
@@ -133,6 +134,13 @@ def test_anchors_and_merges_are_read(load):
 def test_aliases_cannot_expand_without_bound(load):
     levels = "".join(f"l{n + 1}: &l{n + 1} [{', '.join([f'*l{n}'] * 9)}]\n" for n in range(12))
     assert "with aliases expanded" in refusal(load, "l0: &l0 [x]\n" + levels)
+
+
+def test_a_text_can_stand_in_for_the_file(tmp_path):
+    path = tmp_path / "absent.yaml"
+    assert list(load_config(path, BILLING).config.missions) == ["billing"]
+    with pytest.raises(ConfigError, match=r"absent\.yaml:5: .* cut off"):
+        load_config(path, (BILLING + "      - Order #1\n").replace("\n", "\r"))
 
 
 def test_a_huge_file_is_refused(load):

@@ -17,7 +17,7 @@ MAX_VALUES = 500_000
 MAX_CHARACTERS = 32_000_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")}
 _QUOTE_IT = "put the whole text in quotes"
 

@@ -34,12 +34,17 @@ class LoadedConfig(Struct, frozen=True, kw_only=True):
         return f"{self.path}:{self.line_of(*keys)}"
 
 
-def load_config(path: Path) -> LoadedConfig:
-    """Read a roster, or raise a ConfigError that lists every problem in it."""
+def load_config(path: Path, text: str | None = None) -> LoadedConfig:
+    """Read a roster, or raise a ConfigError that lists every problem in it.
+
+    `text` stands in for the file, as when an edit is tried out.
+    """
     problems = Problems(path)
-    if not path.exists():
+    if text is None and not path.exists():
         raise problems.fatal(0, "no such file; `rootway init` writes a starter roster, and --config names another")
-    root = parse(read_text(path, limit=MAX_CONFIG_BYTES), problems)
+    if text is not None and len(text) > MAX_CONFIG_BYTES:
+        raise problems.fatal(0, f"is larger than the limit of {MAX_CONFIG_BYTES // MEGABYTE} MB")
+    root = parse(read_text(path, limit=MAX_CONFIG_BYTES) if text is None else text, problems)
     if root is None:
         raise problems.fatal(1, "the file is empty; it needs 'missions:', as `rootway init` shows")
     decoder = Decoder(problems)
@@ -64,6 +69,9 @@ def load_config(path: Path) -> LoadedConfig:
 
 
 def _read_policy(path: Path, line: int, problems: Problems) -> str:
+    if "\0" in str(path):
+        problems.add(line, "policy is not a file name; name a Cedar file beside the roster")
+        return ""
     try:
         return read_text(path, limit=MAX_POLICY_BYTES)
     except FileProblemsError as error:
