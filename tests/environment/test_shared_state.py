@@ -28,27 +28,31 @@ def counted(router):
     return sum(skill.successes + skill.failures for agent in router.colony.agents() for skill in agent.skills)
 
 
-def test_weights_trust_and_markers_survive_a_restart(roster):
-    with Router.from_file(roster) as router:
+def test_weights_trust_and_markers_survive_a_restart(roster, any_state):
+    with Router.from_file(roster, any_state) as router:
         for turn in range(400):
             work(router, "failure" if turn % 9 == 0 else "success")
         router.colony.markers.place("x.note", "workspace", payload={"n": 1})
         before = records(router)
-    with Router.from_file(roster) as router:
+    with Router.from_file(roster, any_state) as router:
         assert records(router) == before
         assert router.colony.markers.read(type="x.note")[0].payload == {"n": 1}
         assert router.colony.rebuild()[1]
         assert router.colony.history("ada")["summaries"][-1].weight > 1
 
 
-def test_routers_that_work_at_once_arrive_at_the_ledgers_state(roster):
+def test_routers_that_work_at_once_arrive_at_the_ledgers_state(roster, any_state):
     def serve(router, seed):
         rng = random.Random(seed)
         for _ in range(300):
             work(router, rng.choice(["success", "success", "failure"]), [{"type": "path.hot"}] * (rng.random() < 0.1))
             time.sleep(rng.random() / 1000)
 
-    with Router.from_file(roster) as one, Router.from_file(roster) as two, ThreadPoolExecutor(4) as pool:
+    with (
+        Router.from_file(roster, any_state) as one,
+        Router.from_file(roster, any_state) as two,
+        ThreadPoolExecutor(4) as pool,
+    ):
         list(pool.map(serve, [one, two, one, two], range(4)))
         records(one), records(two)
         assert records(one) == records(two)
@@ -125,8 +129,8 @@ def test_workspaces_share_nothing(tmp_path):
         assert (counted(router), router.colony.markers.read()) == (0, [])
 
 
-def test_a_third_violation_quarantines_through_governance_until_released(roster):
-    with Router.from_file(roster) as one, Router.from_file(roster) as two:
+def test_a_third_violation_quarantines_through_governance_until_released(roster, any_state):
+    with Router.from_file(roster, any_state) as one, Router.from_file(roster, any_state) as two:
         for router in one, two, one:
             assert two.colony.agent("ada").standing == "active"
             router.colony.report_violation("ada")
