@@ -4,6 +4,7 @@ import os
 import time
 import weakref
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
@@ -29,6 +30,7 @@ from rootway.store.ledger import Query
 from rootway.store.store import default_state
 
 if TYPE_CHECKING:
+    from rootway.migration.migration import Migration
     from rootway.runtime.account import Account
     from rootway.runtime.replay import Comparison, Replay
 
@@ -62,6 +64,8 @@ class Router:
         self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)
+        if loaded.config.legacy:
+            self.migration.engage()
 
     @classmethod
     def from_file(
@@ -69,6 +73,13 @@ class Router:
     ) -> Self:
         """`state` is a folder, ":memory:" or a PostgreSQL URL; by default `.rootway` beside the file."""
         return cls(load_config(Path(path)), state, parts=parts)
+
+    @cached_property
+    def migration(self) -> "Migration":
+        """The handover from the router that the `legacy` section names."""
+        from rootway.migration.migration import Migration
+
+        return Migration(self.runtime)
 
     @property
     def colony(self) -> Colony:
@@ -198,7 +209,10 @@ class Router:
 
     def reload(self) -> None:
         """Read the config again. Each turn sees the old or the new, whole; a broken one raises, and the old stays."""
-        self.runtime.replace_state(load_config(self.runtime.live.loaded.path))
+        loaded = load_config(self.runtime.live.loaded.path)
+        if loaded.config.legacy:
+            self.migration.engage()
+        self.runtime.replace_state(loaded)
 
     def close(self) -> None:
         """Write out the record and release the store."""

@@ -108,7 +108,7 @@ def foreign(path):
     ("harm", "cause"),
     [
         (lambda path: overwrite(path, 0), "damaged"),
-        (lambda path: overwrite(path, 4096 * 3), "damaged"),
+        (lambda path: overwrite(path, 8192 * 3), "damaged"),
         (lambda path: os.truncate(path, 9000), "damaged"),
         (from_the_future, "newer rootway"),
         (foreign, "another program"),

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from rootway.contracts.colony import ColonySettings
 from rootway.contracts.execution import DeliveryLimits, ModelReasoning
 from rootway.contracts.learning import LearningSettings
+from rootway.contracts.legacy import Legacy
 from rootway.contracts.missions import Duty, Mission
 from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
@@ -44,3 +45,8 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     policy: str | None = None
     approval_minutes: Positive = 60.0
     retention: Retention = Retention()
+    legacy: Legacy | None = None
+
+    def __post_init__(self) -> None:
+        if self.legacy:
+            self.legacy.check_against(self.missions, (*self.missions.values(), self.general))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from rootway.contracts.evidence import Evidence, Source
+from rootway.contracts.legacy import Mandate
 from rootway.contracts.terms import Consequence, DataClass
 from rootway.contracts.turn import Principal
 
@@ -90,6 +91,7 @@ class Decision(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
     """The earlier decision whose request this one carries on (approved, corrected, clarified) or is about."""
     message: str | None = None
     """What to tell the user when no work is done: a question, a refusal or a control reply."""
+    mandate: Mandate | None = None
 
     @property
     def rung(self) -> Rung:

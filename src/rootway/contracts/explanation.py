@@ -59,6 +59,7 @@ def explain(decision: Decision) -> str:
         decision.override and f"A lower tier prevailed under the policy's override row {decision.override}.",
         f"Governance {_VERDICTS[decision.ruling.verdict]}{reasons}. "
         f"Consequence: {decision.consequence}. Data class: {decision.data}.",
+        decision.mandate and str(decision.mandate),
         decision.modes and f"Degraded: {', '.join(decision.modes)}.",
         f"Effective state: {decision.state}.",
     ]

@@ -10,6 +10,7 @@ from msgspec import Struct
 from rootway.contracts.decision import Decision, Mode, Rung
 from rootway.contracts.directives import Directives
 from rootway.contracts.evidence import Evidence
+from rootway.contracts.legacy import Mandate
 from rootway.contracts.terms import Consequence, DataClass
 from rootway.contracts.thread import Snapshot
 from rootway.contracts.turn import Principal
@@ -43,6 +44,7 @@ class Intake(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     resumption: Resumption | None = None
     legacy: Evidence | None = None
     """The choice of the router that rootway is replacing, where that one has the authority."""
+    mandate: Mandate | None = None
 
 
 class Findings(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from rootway.contracts.evidence import Evidence
+from rootway.contracts.legacy import Mandate
 from rootway.contracts.terms import DataClass, Role
 
 
@@ -38,3 +39,4 @@ class Turn(Struct, frozen=True, gc=False):
     """False for words that are not the operator's own, which are never read for directives."""
     legacy: Evidence | None = None
     """The choice of the router that rootway is replacing, where that one has the authority."""
+    mandate: Mandate | None = None

@@ -144,6 +144,7 @@ def _decision(
         record.clarification if disposition == "clarification_required" else None,
         intake.resumption.decision if intake.resumption else intent.follows,
         message,
+        intake.mandate,
     )
 
 

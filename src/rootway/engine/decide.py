@@ -56,6 +56,8 @@ def decide(state: EffectiveState, intake: Intake, executing: bool = False) -> St
         elif not intent.control:
             if not (yield from _choose(record)):
                 return fail(record, "scorer")
+            if intake.legacy and intake.legacy.opposes and record.selection and record.selection.basis == "legacy":
+                return fail(record, "legacy")
             if intent.repeats and intent.follows:
                 yield from _guard_repeat(record, intent.follows)
         return (yield from commit(record, executing))

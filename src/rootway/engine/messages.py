@@ -20,6 +20,7 @@ FAULTS: Final[dict[Fault, str]] = {
     "scorer": "The router could not read this turn, so nothing was done.",
     "authority": "The router cannot reach its store to check what is permitted, so nothing was done.",
     "durability": "The router could not store that instruction, so it has not been applied.",
+    "legacy": "The legacy router gave no usable answer, so nothing was done.",
     "engine": "The router failed on this turn, so nothing was done.",
 }
 

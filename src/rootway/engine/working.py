@@ -14,7 +14,7 @@ from rootway.engine.state import EffectiveState
 from rootway.routing.policy import Row
 from rootway.routing.selection import Selection
 
-Fault = Literal["scorer", "authority", "durability", "engine"]
+Fault = Literal["scorer", "authority", "durability", "engine", "legacy"]
 
 
 class Intent(Struct, frozen=True, gc=False):

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, Final, Protocol, get_args
 
@@ -75,6 +75,9 @@ class Runtime:
         self.colony = Colony(self, live.config)
         self.texts.on_forget.append(self.colony.forget)
         self.on_loop = OnLoop(store.facts)
+        self.route_turn: Callable[[Runtime, Turn, Waiter, bool], Coroutine[Any, Any, Routed]] = route_turn
+        """A migration puts its switch here."""
+        self.on_close: list[Callable[[], None]] = []
         self.shedding = False
         """Set under pressure: turns settle without the encoder or a model."""
         self._keyed_hash = hashlib.blake2b(key=store.fingerprint_key, digest_size=12)
@@ -92,10 +95,10 @@ class Runtime:
         _RUNTIMES.add(self)
 
     def route(self, turn: Turn, executing: bool = False) -> Routed:
-        return finish(route_turn(self, turn, INLINE, executing))
+        return finish(self.route_turn(self, turn, INLINE, executing))
 
     def decide(self, turn: Turn, executing: bool = False) -> Coroutine[Any, Any, Routed]:
-        return route_turn(self, turn, self.on_loop, executing)
+        return self.route_turn(self, turn, self.on_loop, executing)
 
     def resume(self, earlier: Record, request: str) -> Routed:
         """Govern deferred work afresh, as a new decision. It keeps an approval that it had. Waits for the store."""
@@ -162,6 +165,8 @@ class Runtime:
 
     def close(self) -> None:
         _RUNTIMES.discard(self)
+        for close in self.on_close:
+            close()
         self.colony.close()
         self.upkeep.stop()
         self.recorder.flush()

@@ -83,6 +83,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         turn.data,
         None,
         turn.legacy,
+        turn.mandate,
     )
     history = runtime.notices.history
     scopes = ("", user_key(turn.principal), key or "") if history.corrections else ()

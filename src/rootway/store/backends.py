@@ -49,7 +49,7 @@ class SQLite:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.execute(f"PRAGMA secure_delete = {'ON' if self._erases else 'OFF'}")
             # Upkeep checkpoints off the path; this larger limit only bounds the log when upkeep falls behind.
-            connection.execute("PRAGMA wal_autocheckpoint = 8000")
+            connection.execute("PRAGMA wal_autocheckpoint = 4000")
         except sqlite3.Error:
             connection.close()
             raise

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Column, Float, Index, Integer, LargeBinary, Select, Table, Text, bindparam, func, select
 
 from rootway.contracts.ids import first_id_at
@@ -64,8 +65,9 @@ _NTH_OLDEST = Statement(select(decisions.c.id).order_by(decisions.c.id).limit(1)
 _DROP_DECISIONS = Statement(decisions.delete().where(decisions.c.id < bindparam("before")))
 _DROP_OUTCOMES = Statement(outcomes.delete().where(outcomes.c.decision < bindparam("before")))
 
-_encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Record).decode
+_pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder(Record).decode
+_NOBODY: Final = Principal("")
 
 
 class Query(Struct, frozen=True, kw_only=True):
@@ -157,6 +159,17 @@ def drop_oldest(db: Runner, before: str) -> bool:
     db.run(_DROP_OUTCOMES, {"before": edge})
     db.run(_DROP_DECISIONS, {"before": edge})
     return edge != before
+
+
+def _encode(record: Record) -> bytes:
+    """What the intake shares with the decision is stored once."""
+    return _pack(replace(record, intake=replace(record.intake, id="", principal=_NOBODY, thread=None)))
+
+
+def _decode(body: bytes) -> Record:
+    record = _unpack(body)
+    d = record.decision
+    return replace(record, intake=replace(record.intake, id=d.id, principal=d.principal, thread=d.thread))
 
 
 def _filtered(clause: Select[Any], query: Query) -> Select[Any]:

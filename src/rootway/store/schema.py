@@ -16,7 +16,7 @@ from rootway.store.statements import metadata
 MIGRATIONS: Final = Path(__file__).with_name("migrations")
 VERSION_TABLE: Final = "rootway_version"
 
-_CHECKED_WHOLE_BELOW: Final = 64 << 20
+_CHECKED_WHOLE_BELOW: Final = 16 << 20
 """Bytes. Reading all of a larger file would delay the start; damage to it shows when the page is read."""
 _LOCK: Final = 0x726F6F74
 
@@ -38,6 +38,8 @@ def prepare(db: Database) -> None:
             _check_pages(session, db.backend.path)
         version = _version(db, session)
         if version is None and db.backend.embedded:
+            # Records are about a kilobyte, and would leave up to a quarter of a default page empty.
+            session.execute("PRAGMA page_size = 8192")
             session.execute("PRAGMA journal_mode = WAL")
     if version == known_versions()[-1]:
         return
