@@ -40,6 +40,12 @@ class Ask(Struct, frozen=True, omit_defaults=True):
     idempotency_key: str | None = None
     depth: int = 0
     """How many agents have handed the work on."""
+    thread_guessed: bool = False
+    """The thread was guessed from the history, so a repeat of this request may be given another."""
+
+    def scope(self, thread: str | None) -> str | None:
+        """The thread within which this request counts as a repeat."""
+        return None if self.thread_guessed else thread
 
 
 class Shape(Struct, frozen=True, omit_defaults=True):

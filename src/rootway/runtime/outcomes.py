@@ -28,7 +28,7 @@ def detail_of(outcome: Outcome) -> Any:
     if outcome.kind != "delivery":
         return msgspec.json.decode(outcome.body)
     trace = _trace(outcome.body)
-    shape = trace.shape and plain(msgspec.structs.replace(trace.shape, choice=None))
+    shape: Any = trace.shape and plain(msgspec.structs.replace(trace.shape, choice=None))
     if trace.shape and trace.shape.choice:
         shape["choice"] = choice_to_dict(trace.shape.choice)
     summary = {name: getattr(trace, name) for name in ("status", "reason", "seconds", "cost")}

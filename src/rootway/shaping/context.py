@@ -13,7 +13,7 @@ from rootway.contracts.terms import GENERAL
 class Sight(Struct, frozen=True):
     missions: frozenset[str]
     private: bool
-    """The work stays local, so it may see local_only turns."""
+    """The turn is local_only, so it may see such turns: its reply, which may quote them, stays local too."""
     unrecognised: bool
     """It may see turns that the router has no record of."""
 
@@ -44,14 +44,17 @@ def visible_messages(
     private = {key for key, same in unmatched.items() if any(exchange.private for exchange in same)}
     groups = _by_user_message(earlier)
     kept: list[list[Message]] = []
+    carried: set[str] = set()
     for group in reversed(groups):
         key = fingerprint(group[0].text) if group[0].role == "user" else b""
         same = unmatched.get(key)
         match = (same.pop(0) if len(same) > 1 else same[0]) if same else None
         shown = sight.covers(match) and (sight.private or key not in private) if match else sight.unrecognised
-        if not shown:
+        # A request that was held is shown once, with its answer, and not also with the router's call for approval.
+        if not shown or (match and match.disposition == "authorization_required" and group[0].text in carried):
             kept.append([message for message in group if message.role == "system"])
         elif match and match.carried and (request := carried_request(match.id)):
+            carried.add(request)
             kept.append([Message("user", request), *group[1:]])
         else:
             kept.append(group)

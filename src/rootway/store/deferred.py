@@ -22,7 +22,7 @@ _MOVE = Statement(
     .values(due=bindparam("due"))
     .returning(deferred.c.due)
 )
-_REMOVE = Statement(deferred.delete().where(_THIS))
+_REMOVE = Statement(deferred.delete().where(_THIS).returning(deferred.c.due))
 
 
 def add(db: Runner, decision: str, due: float, gives_up: float) -> None:
@@ -38,5 +38,5 @@ def move(db: Runner, decision: str, was: float, to: float) -> bool:
     return bool(db.run(_MOVE, {"id": decision, "was": was, "due": to}))
 
 
-def remove(db: Runner, decision: str) -> None:
-    db.run(_REMOVE, {"id": decision})
+def remove(db: Runner, decision: str) -> bool:
+    return bool(db.run(_REMOVE, {"id": decision}))

@@ -37,6 +37,11 @@ _FREE_KEY = Statement(
     .where(_c.key == bindparam("taken"), ~_OPEN, or_(_c.state == "failed", _c.repeatable_at < bindparam("now")))
     .values(key=None)
 )
+_SUPERSEDE = Statement(
+    receipts.update()
+    .where(_c.key == bindparam("taken"), _c.state == "confirmed", _c.decision < bindparam("before"))
+    .values(key=None)
+)
 _BY_KEY = Statement(_ROWS.where(_c.key == bindparam("key")))
 _BY_DECISION = Statement(_ROWS.where(_c.decision == bindparam("decision")).order_by(_c.id))
 _IN_STATE = Statement(_ROWS.where(_c.state == bindparam("state")).order_by(_c.id.desc()).limit(bindparam("limit")))
@@ -53,6 +58,7 @@ _FINISH = Statement(
     .where(_THIS, _c.settled_by.is_(None))
     .values({name: bindparam(name) for name in ("state", "decision", "mission", "repeatable_at")})
 )
+_REMOVE = Statement(receipts.delete().where(_THIS))
 _RENEW = Statement(receipts.update().where(_THIS, _OPEN).values(held_until=bindparam("until")))
 _ABANDON = Statement(
     receipts.update()
@@ -82,6 +88,10 @@ def claim(transaction: Runner, receipt: Receipt, key: str) -> Receipt | None:
     return None
 
 
+def free(db: Runner, key: str, before: str) -> None:
+    db.run(_SUPERSEDE, {"taken": key, "before": before})
+
+
 def by_key(db: Runner, key: str) -> Receipt | None:
     return next(iter(_receipts(db.run(_BY_KEY, {"key": key}))), None)
 
@@ -103,6 +113,11 @@ def attempt(db: Runner, receipt: Receipt) -> bool:
 def finish(db: Runner, receipt: Receipt, repeatable_at: float) -> None:
     values = {name: getattr(receipt, name) for name in ("state", "decision", "mission")}
     db.run(_FINISH, values | {"receipt": receipt.id, "repeatable_at": repeatable_at})
+
+
+def remove(db: Runner, id: str) -> None:
+    """For a receipt under which nothing was sent."""
+    db.run(_REMOVE, {"receipt": id})
 
 
 def renew(db: Runner, id: str, until: float) -> None:

@@ -30,9 +30,10 @@ def command(request: str | None, deny: bool, config: Path, state: str | None, as
         _list([_shown(router, approval) for approval in router.approvals()], as_json)
     elif deny:
         denied = router.deny(request)
-        say_json({"code": denied.code, "status": denied.status}) if as_json else say(
-            f"Request {denied.code} is denied."
-        )
+        if as_json:
+            say_json({"code": denied.code, "status": denied.status})
+        else:
+            say(f"Request {denied.code} is denied.")
     else:
         result = router.approve(request)
         report(result, as_json)

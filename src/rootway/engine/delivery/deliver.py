@@ -47,22 +47,23 @@ def shape(job: Job) -> Stage[Shape]:
     return job.shape
 
 
-def deliver(job: Job, shape: Shape) -> Stage[Done]:
+def deliver(job: Job) -> Stage[Done]:
+    shaped = job.shape or (yield from shape(job))
     duty = duty_of(job.state.config, job.permit.mission)
     if duty.reply is not None:
         return Done("completed", duty.reply)
-    if shape.choice is None:
+    if shaped.choice is None:
         return (yield from converse(job, duty, None))
     misses: list[Done] = []
-    for agent in shape.choice.order:
-        markers = yield Engage(shape.choice, agent)
+    for agent in shaped.choice.order:
+        markers = yield Engage(shaped.choice, agent)
         done = yield from _try_agent(job, duty, agent, markers)
         done.agent = agent
         yield Release(done.ending, done.answer.markers if done.answer else ())
         if not done.passable:
             return done
         misses.append(done)
-    return _nobody(job, shape, misses)
+    return _nobody(job, shaped, misses)
 
 
 def _capability(job: Job, duty: Duty) -> Stage[tuple[str | None, CapabilityBasis | None]]:
@@ -125,10 +126,12 @@ def _task(job: Job, markers: tuple[MarkerView, ...]) -> Task:
 
 
 def _nobody(job: Job, shape: Shape, misses: list[Done]) -> Done:
+    may_wait = shape.shortfall == "defer" and not job.resumed
     if not misses:
         wanted = f" for {shape.capability}" if shape.capability else ""
         local = " A local_only turn reaches only agents with `local: true`." if shape.data == "local_only" else ""
-        return Done("failed", f"No agent of {job.permit.mission} is permitted and eligible{wanted}.{local}")
+        reason = f"No agent of {job.permit.mission} is permitted and eligible{wanted}.{local}"
+        return Done("deferred" if may_wait else "failed", reason)
     wait = min((miss.retry_after for miss in misses if miss.retry_after), default=None)
-    deferred = shape.shortfall == "defer" and (wait is not None or any(miss.status == "deferred" for miss in misses))
+    deferred = may_wait and (wait is not None or any(miss.status == "deferred" for miss in misses))
     return Done("deferred" if deferred else "failed", " ".join(miss.text for miss in misses), retry_after=wait)

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from rootway.contracts.chat import ChatRequest, Finish, Message, ToolCall
+from rootway.contracts.chat import ChatRequest, Finish, Message, ToolCall, Usage
 from rootway.contracts.choice import Ending
 from rootway.contracts.decision import Decision
-from rootway.contracts.execution import AgentStep, ModelStep, Shape, Status, ToolStep
+from rootway.contracts.execution import AgentStep, ModelStep, Result, Shape, Status, ToolStep
+from rootway.contracts.providers import Service
 from rootway.contracts.work import Answer
 from rootway.engine.state import EffectiveState
 from rootway.governance.permit import Permit
@@ -37,6 +38,31 @@ class Job(Struct, gc=False):
     acted: bool = False
     """Something has had an effect."""
 
+    @property
+    def cost(self) -> float:
+        return sum(service.cost for service in self._services())
+
+    def result(self, done: "Done") -> Result:
+        services = self._services()
+        answered = [service.attempts[-1] for service in services if service.delivered]
+        return Result(
+            done.status,
+            done.text,
+            self.decision,
+            done.tool_calls,
+            done.finish,
+            _total([attempt.usage for attempt in answered]),
+            self.cost,
+            done.agent,
+            f"{answered[-1].provider}/{answered[-1].model}" if answered else None,
+            any(service.status == "degraded" for service in services),
+            retry_after=done.retry_after,
+            had_effect=self.acted or done.status == "unknown",
+        )
+
+    def _services(self) -> list[Service]:
+        return [step.service for step in self.steps if isinstance(step, ModelStep)]
+
 
 class Done(Struct, gc=False):
     status: Status
@@ -51,3 +77,15 @@ class Done(Struct, gc=False):
     tool_calls: tuple[ToolCall, ...] = ()
     finish: Finish = "stop"
     pause: Pause | None = None
+
+
+def _total(usages: list[Usage]) -> Usage:
+    if len(usages) == 1:
+        return usages[0]
+    return Usage(
+        sum(usage.input for usage in usages),
+        sum(usage.output for usage in usages),
+        sum(usage.reasoning for usage in usages),
+        sum(usage.cached for usage in usages),
+        any(usage.estimated for usage in usages),
+    )

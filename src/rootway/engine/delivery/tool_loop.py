@@ -39,7 +39,7 @@ def converse(job: Job, duty: Duty, agent: str | None) -> Stage[Done]:
     """The mission's general worker, or an agent that is a model under instructions."""
     config, permit = job.state.config, job.permit
     spec = config.agents[agent] if agent else None
-    instructions = "\n\n".join(filter(None, (duty.instructions, spec and spec.instructions)))
+    instructions = "\n\n".join(filter(None, (duty.instructions, spec.instructions if spec else None)))
     request = job.chat
     if instructions:
         request = replace(request, messages=(Message("system", instructions), *request.messages))
@@ -122,14 +122,22 @@ def _answer_call(
     if tool is None:
         job.steps.append(ToolStep("(not offered)", "denied", "not run"))
         return ToolOutput("Error: there is no such tool.", failed=True)
-    arguments = msgspec.json.decode(call.arguments)
-    if misfit := (yield CheckCall(tool, arguments)):
+    arguments = _arguments(call)
+    if arguments is None or (misfit := (yield CheckCall(tool, arguments))):
         job.steps.append(ToolStep(tool.name, "not_needed", "bad arguments"))
-        return ToolOutput(f"Error: {misfit.detail}", failed=True)
+        return ToolOutput(f"Error: {'the arguments cannot be read' if arguments is None else misfit.detail}", True)
     if tool.effects != "none" and (earlier := _earlier_output(messages, call, arguments)) is not None:
         job.steps.append(ToolStep(tool.name, "not_needed", "repeat, not run"))
-        return ToolOutput(earlier)
+        return ToolOutput(f"This call was already made in this turn, and was not made again. It gave: {earlier}")
     return (yield from _call(job, tool, arguments, approved))
+
+
+def _arguments(call: ToolCall) -> dict[str, Any] | None:
+    """Well-formed JSON can still hold what Python cannot, such as 1e999."""
+    try:
+        return msgspec.json.decode(call.arguments, type=dict[str, Any])
+    except (ValueError, RecursionError):
+        return None
 
 
 def _earlier_output(messages: list[Message], call: ToolCall, arguments: object) -> str | None:
@@ -137,11 +145,7 @@ def _earlier_output(messages: list[Message], call: ToolCall, arguments: object) 
     same: set[str] = set()
     for message in messages:
         if message.role == "assistant":
-            same = {
-                c.id
-                for c in message.tool_calls
-                if c.name == call.name and msgspec.json.decode(c.arguments) == arguments
-            }
+            same = {c.id for c in message.tool_calls if c.name == call.name and _arguments(c) == arguments}
         elif message.tool_call_id in same:
             return message.text
     return None

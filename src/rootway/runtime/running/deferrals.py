@@ -8,13 +8,13 @@ import msgspec
 from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
-from rootway.contracts.execution import Ask, Result, Sequel
+from rootway.contracts.execution import Result, Sequel
 from rootway.contracts.ids import time_of
 from rootway.runtime.approvals import Held
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.claims import KEY_SECONDS, Claim
 from rootway.runtime.running.execution import Execution, Shelved
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.receipts import KEY_SECONDS, Claim
 from rootway.store import content, deferred
 from rootway.store.content import Item
 
@@ -26,24 +26,28 @@ _SHORTEST_WAIT: Final = 1.0
 _LONGEST_WAIT: Final = 300.0
 
 
+class _DroppedError(Exception):
+    """The work ran out of time, or its request was forgotten or corrected."""
+
+
 class Deferrals:
     def __init__(self, delivery: "Delivery") -> None:
         self._delivery, self._runtime = delivery, delivery.runtime
         self._store = delivery.runtime.store
 
-    def add(self, routed: Routed, ask: Ask, result: Result) -> Result:
+    def add(self, routed: Routed, work: Shelved, result: Result) -> Result:
         now, decision = time.time(), routed.decision
         gives_up = now + routed.live.config.delivery.defer_hours * 3600
-        held = Held(routed.request or "", "", msgspec.msgpack.encode(Shelved(ask)))
+        held = work.held(routed, "")
         try:
             with self._store.texts.transaction() as transaction:
                 content.put(transaction, Item.of(decision, "deferred", msgspec.msgpack.encode(held), gives_up))
             with self._store.facts.transaction() as transaction:
                 self._runtime.recorder.write_now(transaction, routed.record)
-                deferred.add(transaction, decision.id, now + (result.retry_after or _SHORTEST_WAIT), gives_up)
+                deferred.add(transaction, decision.id, now + _wait(decision.id, result, now), gives_up)
         except StoreError as error:
             return replace(result, status="failed", text=f"{result.text} It could not be deferred: {error}.")
-        return replace(result, text=f"{result.text} The work is deferred, and will run when that changes.")
+        return replace(result, text=f"{result.text} The work is deferred, and will be tried again by itself.")
 
     def result_of(self, decision: str) -> Result | None:
         kept = content.get(self._store.texts, decision).get("sequel")
@@ -56,51 +60,49 @@ class Deferrals:
                 self._delivery.in_background(self._try(decision, now + _CLAIM_SECONDS, gives_up))
 
     async def _try(self, decision: str, claimed_until: float, gives_up: float) -> None:
-        key = self._delivery.receipts.hash("deferred", decision)
+        """Slow work falls due again while it runs. That second try waits on the key, and finds the same result."""
+        delivery = self._delivery
 
         async def work(claim: Claim) -> Result:
-            result = await self._run(routed, held, claim)
-            # Still deferred means that nothing was done, and the key is free for the next try.
-            return (
-                replace(result, status="failed", retry_after=result.retry_after or 0.0)
-                if result.status == "deferred"
-                else replace(result, retry_after=None)
-            )
+            routed, shelved = await asyncio.to_thread(self._prepare, decision, gives_up)
+            if routed.permit is None:
+                return await delivery.without_permit(routed, shelved.ask)
+            return await Execution(delivery, routed, routed.permit, shelved, Outlet(), may_defer=False).run(claim)
 
-        prepared = await asyncio.to_thread(self._prepare, decision) if time.time() < gives_up else None
-        if prepared is None:
+        key = delivery.receipts.hash("deferred", decision)
+        try:
+            result = await delivery.once.run(lambda: delivery.receipts.new_claim(key, "deferral"), work)
+        except _DroppedError:
             await asyncio.to_thread(self._end, decision, None)
             return
-        routed, held = prepared
-        result = await self._delivery.once(key, key, KEY_SECONDS, work, routed)
-        if result.retry_after is None:
-            await asyncio.to_thread(self._end, decision, result)
-            return
-        now = time.time()
-        wait = min(_LONGEST_WAIT, max(_SHORTEST_WAIT, result.retry_after, (now - (time_of(decision) or now)) / 4))
-        await asyncio.to_thread(deferred.move, self._store.facts, decision, claimed_until, now + wait)
+        if result.status == "deferred":
+            due = (now := time.time()) + _wait(decision, result, now)
+            await asyncio.to_thread(deferred.move, self._store.facts, decision, claimed_until, due)
+        else:
+            await asyncio.to_thread(self._end, decision, replace(result, repeated=False))
 
-    def _prepare(self, decision: str) -> tuple[Routed, Held] | None:
-        """None when the request was forgotten or corrected since."""
+    def _prepare(self, decision: str, gives_up: float) -> tuple[Routed, Shelved]:
         kept, record = content.get(self._store.texts, decision).get("deferred"), self._runtime.records.find(decision)
         self._runtime.notices.refresh()
-        corrections = self._runtime.notices.corrections()
-        if kept is None or record is None or any(c.decision == decision and c.mission != c.was for c in corrections):
-            return None
+        corrected = any(c.decision == decision and c.mission != c.was for c in self._runtime.notices.corrections())
+        if kept is None or record is None or corrected or time.time() >= gives_up:
+            raise _DroppedError
         held = msgspec.msgpack.decode(kept, type=Held)
-        return self._runtime.resume(record, held.request), held
-
-    async def _run(self, routed: Routed, held: Held, claim: Claim) -> Result:
-        work = msgspec.msgpack.decode(held.payload, type=Shelved)
-        if routed.permit is None:
-            return await self._delivery.without_permit(routed, work.ask)
-        return await Execution(self._delivery, routed, routed.permit, work, Outlet(), claim).run(may_defer=False)
+        routed = self._runtime.resume(record, held.request)
+        self._delivery.receipts.link(record.decision, routed.decision.id)
+        return routed, Shelved.of(held)
 
     def _end(self, decision: str, result: Result | None) -> None:
-        if result is not None:
+        if result is not None and self.result_of(decision) is None:
             item = Item.of(result.decision, "sequel", msgspec.msgpack.encode(result), time.time() + KEY_SECONDS)
             content.put(self._store.texts, item._replace(decision=decision))
-        sequel = Sequel(result.status, result.decision.id) if result else Sequel("failed", None)
-        self._runtime.recorder.attach(decision, "deferred", sequel)
-        deferred.remove(self._store.facts, decision)
+        if deferred.remove(self._store.facts, decision):
+            sequel = Sequel(result.status, result.decision.id) if result else Sequel("failed", None)
+            self._runtime.recorder.attach(decision, "deferred", sequel)
         content.drop(self._store.texts, decision, "deferred")
+
+
+def _wait(decision: str, result: Result, now: float) -> float:
+    """Longer, the longer that the work has waited already."""
+    waited = now - (time_of(decision) or now)
+    return min(_LONGEST_WAIT, max(_SHORTEST_WAIT, result.retry_after or 0.0, waited / 4))

@@ -3,21 +3,20 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Final
 
-import msgspec
 from msgspec.structs import replace
 
 from rootway.adapters.http import Http
 from rootway.adapters.models import Models
 from rootway.contracts.chat import ChatRequest, Emit
 from rootway.contracts.decision import Decision
-from rootway.contracts.errors import KeyReusedError, RootwayError, StoreError
+from rootway.contracts.errors import RootwayError, StoreError
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.execution import Ask, Result
-from rootway.contracts.providers import Served
+from rootway.contracts.providers import Attempt, Served
 from rootway.contracts.record import Intake
 from rootway.contracts.terms import Consequence, DataClass
 from rootway.contracts.turn import Principal, Turn
@@ -29,13 +28,16 @@ from rootway.runtime.checks import check_id
 from rootway.runtime.core import Runtime
 from rootway.runtime.driver import Routed
 from rootway.runtime.live import LiveState
+from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.deferrals import Deferrals
-from rootway.runtime.running.execution import Execution, Shelved
+from rootway.runtime.running.driver import NESTING
+from rootway.runtime.running.execution import NOT_KEPT, Execution, Shelved
 from rootway.runtime.running.fleet import Fleet
 from rootway.runtime.running.kit import Kit
 from rootway.runtime.running.loop import PrivateLoop
+from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.receipts import KEY_SECONDS, Claim, Receipts
+from rootway.runtime.running.receipts import Receipts
 from rootway.runtime.running.settling import Settling
 from rootway.runtime.running.thought import Thought
 from rootway.runtime.waiting import Waiter
@@ -53,13 +55,16 @@ class Delivery:
         self.loop = PrivateLoop()
         self.fleet = Fleet(runtime.store.facts, runtime.modes)
         self.receipts = Receipts(runtime)
+        self.once = Once(self.receipts)
         self.deferrals, self.settling, self.thought = Deferrals(self), Settling(self), Thought(self)
+        self.on_attempt: list[Callable[[Attempt], None]] = []
+        """Told of every call to a model, for work or for thought."""
         self._http = Http()
         self.models = Models(self._http)
         self._kits: dict[LiveState, Kit] = {}
         self._kit_lock = threading.Lock()
         runtime.services = self
-        runtime.upkeep.every(0.5, lambda: self.fleet.loaded and self.fleet.exchange())
+        runtime.upkeep.every(0.5, self.fleet.share)
         runtime.upkeep.every(2, self.receipts.renew)
         if background:
             runtime.upkeep.every(0.5, self.deferrals.start_due)
@@ -77,15 +82,18 @@ class Delivery:
         `on_decision` is told of each decision as it is committed, and last of the result's, before any text of it.
         """
         outlet = Outlet(emit, on_decision)
+        if depth := NESTING.get():
+            ask = replace(ask, depth=depth)
         if ask.idempotency_key is None:
             return await outlet.close(await self.take_turn(turn, ask, outlet))
         check_id(ask.idempotency_key, "an idempotency key")
-        who = turn.principal
-        key = self.receipts.hash("key", who.id, who.user, ask.idempotency_key)
-        digest = self.receipts.hash(
-            turn.text.encode(errors="replace"), ask.chat or turn.thread, turn.mission, ask.capability
+        who, receipts = turn.principal, self.receipts
+        key = receipts.hash("key", who.id, who.user, ask.idempotency_key)
+        digest = receipts.hash(turn.text.encode(errors="replace"), ask, ask.scope(turn.thread), turn.mission)
+        result = await self.once.run(
+            lambda: receipts.new_claim(key, "key", digest=digest),
+            lambda claim: self.take_turn(turn, ask, outlet, claim),
         )
-        result = await self.once(key, digest, KEY_SECONDS, lambda claim: self.take_turn(turn, ask, outlet, claim))
         return await outlet.close(result)
 
     async def assist(
@@ -100,9 +108,13 @@ class Delivery:
             return await self.settling.obey(routed, outlet)
         if routed.record.intake.directives.command == "deny":
             await self.settling.deny_named(routed)
+        if ask.depth > (limit := routed.live.config.delivery.handoffs):
+            return Result("failed", f"The work was handed on {limit} times, which is the limit.", routed.decision)
+        if ask.chat and routed.decision.disposition in ("routed", "authorization_required", "no_match"):
+            routed = await self.settling.carry_on(routed, ask.chat, outlet)
         if routed.permit is None:
             return await self.without_permit(routed, ask)
-        return await Execution(self, routed, routed.permit, Shelved(ask), outlet, claim).run()
+        return await Execution(self, routed, routed.permit, Shelved(ask), outlet).run(claim)
 
     async def without_permit(self, routed: Routed, ask: Ask) -> Result:
         decision = routed.decision
@@ -112,9 +124,9 @@ class Delivery:
         if decision.disposition != "authorization_required":
             return result
         if routed.request is None:
-            return replace(result, text="That earlier request is no longer kept. Please send it again.")
+            return replace(result, text=NOT_KEPT)
         work = Shelved(replace(ask, idempotency_key=None))
-        return await self.hold(routed, Held(routed.request, routed.request, msgspec.msgpack.encode(work)), None, result)
+        return await self.hold(routed, work.held(routed, routed.request), None, result)
 
     async def hold(self, routed: Routed, held: Held, tool: str | None, result: Result) -> Result:
         try:
@@ -122,35 +134,6 @@ class Delivery:
         except StoreError as error:
             return replace(result, status="failed", text=f"This needs approval, which could not be asked for: {error}.")
         return replace(result, text=words, approval=approval.code)
-
-    async def once(
-        self,
-        key: str,
-        digest: str,
-        seconds: float,
-        work: Callable[[Claim], Awaitable[Result]],
-        routed: Routed | None = None,
-    ) -> Result:
-        """Do the work under this key, or give the result of whoever has done it or is doing it."""
-        while True:
-            claim = self.receipts.new_claim(key, digest, seconds, routed)
-            other = await self.runtime.store.facts.soon(self.receipts.take, claim)
-            if other is None:
-                return await self.under(claim, work(claim))
-            if other.digest != digest:
-                raise KeyReusedError("this idempotency key was used before, for a different request")
-            if first := await self.receipts.first_result(key):
-                return first
-
-    async def under(self, claim: Claim, work: Awaitable[Result]) -> Result:
-        """Close the claim's receipt, however the work ends."""
-        result = None
-        try:
-            result = await work
-            return result
-        finally:
-            # An executor's job goes on even if the caller is cancelled again.
-            await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, self.receipts.finish, claim, result))
 
     @contextmanager
     def kit_for(self, live: LiveState) -> Iterator[Kit]:
@@ -183,18 +166,15 @@ class Delivery:
         )
         return [*models, *workers, *tools]
 
-    def load_fleet(self) -> None:
-        with suppress(StoreError):
-            self.fleet.exchange()
-
     def in_background(self, work: Coroutine[Any, Any, object]) -> None:
         async def logged() -> None:
             try:
                 await work
             except RootwayError as error:
                 log.warning("background work failed: %s", error)
-            except Exception:
-                log.exception("background work failed")
+            except Exception as error:
+                # Only rootway's own messages are known to hold none of the user's text.
+                log.error("background work failed: %s", type(error).__name__)
 
         self.loop.submit(logged())
 
@@ -205,8 +185,8 @@ class Delivery:
         for kit in list(self._kits.values()):
             kit.close()
         self._http.close()
-        if self.fleet.loaded:
-            self.load_fleet()
+        with suppress(StoreError):
+            self.fleet.share()
         self.runtime.close()
 
     # What routing needs of delivery.

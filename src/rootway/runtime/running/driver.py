@@ -2,8 +2,11 @@
 
 import asyncio
 import time
+from contextvars import ContextVar
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+from msgspec.structs import replace
 
 from rootway.contracts.chat import Emit
 from rootway.contracts.errors import StoreError
@@ -15,20 +18,23 @@ from rootway.engine.requests import ReadAuthority
 from rootway.environment import Work
 from rootway.providers.selection import select
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.kit import Kit
-from rootway.runtime.running.receipts import Claim
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
 
 T = TypeVar("T")
 
+NESTING: Final = ContextVar("nesting", default=0)
+"""The depth of any turn that an agent or a tool in this process gives to a router itself."""
+
 
 class ModelDriver:
-    """Enough for thought, which only ever calls models."""
+    """Enough for thought, which only ever calls models. `patience` shortens every provider's timeout."""
 
-    def __init__(self, delivery: "Delivery", kit: Kit, emit: Emit | None = None) -> None:
-        self.delivery, self.kit, self.emit = delivery, kit, emit
+    def __init__(self, delivery: "Delivery", kit: Kit, emit: Emit | None = None, patience: float | None = None) -> None:
+        self.delivery, self.kit, self.emit, self._patience = delivery, kit, emit, patience
 
     async def run(self, stage: Stage[T]) -> T:
         answer: Any = None
@@ -38,34 +44,39 @@ class ModelDriver:
             except StopIteration as done:
                 result: T = done.value
                 return result
-            if isinstance(request, ModelCall):
-                answer = await self._call_model(request)
-            elif isinstance(request, requests.PlanModels):
-                answer = await self._plan(request)
-            else:
-                answer = await self.answer(request)
+            answer = await self.answer(request)
 
     async def answer(self, request: requests.Request) -> object:
-        raise RuntimeError(f"thought may not ask for {type(request).__name__}")
+        if isinstance(request, ModelCall):
+            return await self._call_model(request)
+        if isinstance(request, requests.PlanModels):
+            return await self._plan(request)
+        raise RuntimeError(f"nothing answers {type(request).__name__}")
 
     async def _plan(self, request: requests.PlanModels) -> Plan:
         fleet = self.delivery.fleet
         if not fleet.loaded:
-            await asyncio.to_thread(self.delivery.load_fleet)
+            await asyncio.to_thread(fleet.load)
         return select(self.kit.catalog, request.need, request.request, fleet.health, fleet.spent, time.time())
 
     async def _call_model(self, call: ModelCall) -> CallResult:
-        fleet = self.delivery.fleet
+        fleet, entry = self.delivery.fleet, call.entry
+        if self._patience and self._patience < entry.host.timeout:
+            call = replace(call, entry=replace(entry, host=replace(entry.host, timeout=self._patience)))
         fleet.begin(call.entry)
         result = await self.delivery.models.call(call, self.emit, partial(fleet.spend, call.entry.provider))
         fleet.record(result.attempt)
+        for notify in self.delivery.on_attempt:
+            notify(result.attempt)
         return result
 
 
 class WorkDriver(ModelDriver):
-    def __init__(self, delivery: "Delivery", kit: Kit, emit: Emit | None, routed: Routed, claim: Claim | None) -> None:
+    def __init__(
+        self, delivery: "Delivery", kit: Kit, emit: Emit | None, routed: Routed, claim: Claim | None, depth: int
+    ) -> None:
         super().__init__(delivery, kit, emit)
-        self.routed, self.claim = routed, claim
+        self.routed, self.claim, self._depth = routed, claim, depth
         self._work: Work | None = None
 
     def release(self) -> None:
@@ -74,6 +85,26 @@ class WorkDriver(ModelDriver):
             self._finish(requests.Release("excused"))
 
     async def answer(self, request: requests.Request) -> object:
+        match request:
+            case ModelCall() | requests.PlanModels():
+                return await super().answer(request)
+            case requests.Dispatch() | requests.CallTool():
+                outer = NESTING.set(self._depth + 1)
+                try:
+                    return await self._act(request)
+                finally:
+                    NESTING.reset(outer)
+            case requests.WriteReceipt() | ReadAuthority():
+                return await self._ask_store(request)
+            case requests.ListTools(sources):
+                return await self.kit.toolbox.list(sources)
+            case requests.PrepareCall(agent):
+                return await self.kit.toolbox.direct(self.routed.live.config.agents[agent], self.routed.request or "")
+            case requests.CheckCall(tool, arguments):
+                return await asyncio.to_thread(self.kit.toolbox.check, tool, arguments)
+        return await self._choose(request)
+
+    async def _choose(self, request: requests.Request) -> object:
         colony, routed = self.delivery.runtime.colony, self.routed
         match request:
             case requests.RankAgents(agents, capability, fallback, may_probe):
@@ -85,14 +116,10 @@ class WorkDriver(ModelDriver):
                 self._work = colony.begin(choice, agent, routed.decision.id)
                 return colony.markers_for(self._work)
             case requests.Release():
-                return self._finish(request)
-            case requests.Dispatch():
-                return await self._dispatch(request)
+                self._finish(request)
             case requests.Adjudicate(capabilities):
                 return await self.delivery.thought.capability(routed, capabilities, self.kit)
-            case requests.WriteReceipt() | ReadAuthority():
-                return await self._ask_store(request)
-        return await self._use_tools(request)
+        return None
 
     def _finish(self, release: requests.Release) -> None:
         work, self._work = self._work, None
@@ -104,40 +131,35 @@ class WorkDriver(ModelDriver):
         try:
             if isinstance(request, ReadAuthority):
                 return await runtime.store.facts.soon(runtime.notices.refresh)
-            attempt = self.delivery.receipts.attempt
-            return self.claim and await asyncio.to_thread(attempt, self.claim, self.routed, request.target)
+            return self.claim and await self.delivery.receipts.attempt(self.claim, self.routed, request.target)
         except StoreError as error:
             runtime.modes.fail("telemetry-reduced", str(error))
             return None
 
-    async def _use_tools(self, request: requests.Request) -> object:
-        toolbox = self.kit.toolbox
-        match request:
-            case requests.ListTools(sources):
-                return await toolbox.list(sources)
-            case requests.PrepareCall(agent):
-                return await toolbox.direct(self.routed.live.config.agents[agent], self.routed.request or "")
-            case requests.CheckCall(tool, arguments):
-                return toolbox.check(tool, arguments)
-            case requests.CallTool(tool, arguments, key):
-                began = time.perf_counter()
-                return Timed(await toolbox.call(tool, arguments, key), time.perf_counter() - began)
-        raise RuntimeError(f"nothing answers {type(request).__name__}")
+    async def _act(self, request: requests.Dispatch | requests.CallTool) -> Timed:
+        began, streamed = time.perf_counter(), False
+        outcome: object
+        if isinstance(request, requests.CallTool):
+            outcome = await self.kit.toolbox.call(request.tool, request.arguments, request.key)
+        elif self.emit is None or self.routed.live.config.agents[request.agent].http:
+            outcome = await self.kit.workers.run(request.agent, request.task)
+        else:
+            outcome, streamed = await self._stream(request, self.emit)
+        if self.claim:
+            self.claim.heard(outcome)
+        return Timed(outcome, time.perf_counter() - began, streamed)
 
-    async def _dispatch(self, request: requests.Dispatch) -> Timed:
-        began, workers = time.perf_counter(), self.kit.workers
-        if self.emit is None or self.routed.live.config.agents[request.agent].http:
-            return Timed(await workers.run(request.agent, request.task), time.perf_counter() - began)
+    async def _stream(self, request: requests.Dispatch, emit: Emit) -> tuple[WorkResult, bool]:
         pieces: asyncio.Queue[str | None] = asyncio.Queue()
         working: asyncio.Task[WorkResult] = asyncio.create_task(
-            workers.run(request.agent, request.task, pieces.put_nowait)
+            self.kit.workers.run(request.agent, request.task, pieces.put_nowait)
         )
         working.add_done_callback(lambda _: pieces.put_nowait(None))
         streamed = False
         try:
             while (piece := await pieces.get()) is not None:
                 streamed = streamed or bool(piece)
-                await self.emit(piece)
+                await emit(piece)
         finally:
             working.cancel()
-        return Timed(working.result(), time.perf_counter() - began, streamed)
+        return working.result(), streamed

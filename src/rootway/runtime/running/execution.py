@@ -1,16 +1,18 @@
 """One permitted decision, from its shape to its result."""
 
 import asyncio
+import re
 import time
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Final
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rootway.contracts.chat import Usage
-from rootway.contracts.errors import NotFoundError, StoreError
-from rootway.contracts.execution import Ask, ModelStep, Result, Status, Trace
+from rootway.contracts.errors import InputError, NotFoundError, StoreError
+from rootway.contracts.execution import Ask, Result, Status, Trace
 from rootway.contracts.turn import Turn
 from rootway.contracts.work import Handoff
 from rootway.engine.delivery.deliver import deliver, shape
@@ -20,13 +22,17 @@ from rootway.governance.permit import Permit
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.driver import WorkDriver
-from rootway.runtime.running.history import conversation
+from rootway.runtime.running.history import conversation, newest_other_turn
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.receipts import Claim
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
+
+NOT_KEPT: Final = "That earlier request is no longer kept. Please send it again."
+_BARE_REPLY: Final = re.compile(r"\D{1,24}")
+"""Too short to say what it is about."""
 
 
 class Shelved(Struct, frozen=True):
@@ -34,158 +40,154 @@ class Shelved(Struct, frozen=True):
 
     ask: Ask
     pause: Pause | None = None
+    origin: str | None = None
+    """The decision that it first came with. The caller's history ends there."""
+
+    @classmethod
+    def of(cls, held: Held) -> "Shelved":
+        return msgspec.json.decode(held.payload, type=cls)
+
+    def held(self, routed: Routed, shown: str) -> Held:
+        work = replace(self, origin=self.origin or routed.decision.id)
+        return Held(routed.request or "", shown, msgspec.json.encode(work))
 
 
 class Execution:
-    """`claim` is the receipt that the caller holds already, for a key or an approval."""
-
     def __init__(
-        self, delivery: "Delivery", routed: Routed, permit: Permit, work: Shelved, outlet: Outlet, claim: Claim | None
+        self,
+        delivery: "Delivery",
+        routed: Routed,
+        permit: Permit,
+        work: Shelved,
+        outlet: Outlet,
+        *,
+        may_defer: bool = True,
     ) -> None:
         self._delivery, self._runtime = delivery, delivery.runtime
-        self._routed, self._permit, self._ask, self._pause = routed, permit, work.ask, work.pause
-        self._emit, self._claim = outlet.emit, claim
+        self._routed, self._permit, self._work, self._ask = routed, permit, work, work.ask
+        self._outlet, self._may_defer = outlet, may_defer
 
-    async def run(self, *, may_defer: bool = True) -> Result:
-        routed, delivery, claim = self._routed, self._delivery, self._claim
+    async def run(self, claim: Claim | None) -> Result:
+        """`claim` is the one that the caller holds already, for a key, an approval or deferred work."""
+        routed, delivery = self._routed, self._delivery
         if routed.request is None:
-            return Result("not_run", "That earlier request is no longer kept. Please send it again.", routed.decision)
-        chat = await conversation(self._runtime, routed, self._permit, routed.request, self._ask.chat)
-        key = claim.key if claim else routed.decision.id
-        stream = self._emit is not None
+            return Result("not_run", NOT_KEPT, routed.decision)
         job = Job(
             routed.live.effective,
             routed.decision,
             self._permit,
             routed.request,
-            chat,
+            await conversation(self._runtime, routed, self._permit, routed.request, self._ask.chat, self._work.origin),
             self._ask.capability,
-            key,
-            stream,
-            self._pause,
+            claim.key if claim else routed.decision.id,
+            self._outlet.emit is not None,
+            self._work.pause,
             [],
         )
         with delivery.kit_for(routed.live) as kit:
-            driver = WorkDriver(delivery, kit, self._emit, routed, claim)
-            if claim or not (await driver.run(shape(job))).receipt:
-                return await self._deliver(job, driver, may_defer)
-            return await self._deliver_once(job, driver)
+            driver = WorkDriver(delivery, kit, self._outlet.emit, routed, claim, self._ask.depth)
+            if (await driver.run(shape(job))).receipt and claim is None:
+                return await self._deliver_once(job, driver)
+            return await self._deliver(job, driver)
 
     async def _deliver_once(self, job: Job, driver: WorkDriver) -> Result:
-        """A regenerate button sends no key, so the request itself is one."""
-        routed, receipts = self._routed, self._delivery.receipts
-        decision, who = routed.decision, routed.decision.principal
-        # "Yes" is the same request only as an answer to the same thing.
-        depends = self._ask.chat is None and decision.confidence.evidence_class == "contextual"
-        answering = _last_other_exchange(job) if depends else None
-        asked = (job.request, routed.record.fingerprint, self._ask, routed.record.intake.requested, answering)
-        key = receipts.hash("request", who.id, who.user, decision.thread, asked)
+        receipts, began = self._delivery.receipts, time.perf_counter()
+        key, seconds = self._derived_key(job), job.state.config.delivery.repeat_minutes * 60
 
-        async def work(claim: Claim) -> Result:
-            driver.claim = claim
-            return await self._deliver(job, driver, True)
+        def new_claim() -> Claim:
+            driver.claim = receipts.new_claim(key, "request", seconds=seconds)
+            driver.claim.for_decision(job.decision)
+            return driver.claim
 
-        seconds = routed.live.config.delivery.repeat_minutes * 60
+        run = partial(self._delivery.once.run, new_claim, lambda _: self._deliver(job, driver))
         try:
-            result = await self._delivery.once(key, key, seconds, work, routed)
+            result = await run()
+            if not job.steps and result.repeated and (since := await self._answers_something_newer(result)):
+                await receipts.supersede(key, since)
+                result = await run()
         except StoreError as error:
             self._runtime.modes.fail("telemetry-reduced", str(error))
-            result = Result("failed", NO_RECEIPT, decision)
-            self._record(job, result.status, result.text, time.perf_counter())
-        if result.repeated:
-            self._record(job, "not_run", f"It repeated decision {result.decision.id}.", time.perf_counter())
+            self._record(job, "failed", NO_RECEIPT, began)
+            return Result("failed", NO_RECEIPT, job.decision)
+        if not job.steps and result.repeated:
+            self._record(job, "not_run", f"It repeated decision {result.decision.id}.", began)
+            with suppress(StoreError):
+                await asyncio.to_thread(receipts.link, job.decision, result.decision.id)
+            await self._observe(job, result)
         return result
 
-    async def _deliver(self, job: Job, driver: WorkDriver, may_defer: bool) -> Result:
+    def _derived_key(self, job: Job) -> str:
+        """A regenerate button sends no key, so the request itself is one."""
+        record, ask, who = self._routed.record, self._ask, job.decision.principal
+        asked = job.request, record.fingerprint, ask, record.intake.requested
+        return self._delivery.receipts.hash("request", who.id, who.user, ask.scope(job.decision.thread), asked)
+
+    async def _answers_something_newer(self, first: Result) -> str | None:
+        """ "Go ahead" is the same request only as an answer to the same thing. The caller's own history shows that."""
+        routed = self._routed
+        by_thread = all(d.confidence.evidence_class == "contextual" for d in (routed.decision, first.decision))
+        if self._ask.chat or not by_thread or not _BARE_REPLY.fullmatch(routed.request or ""):
+            return None
+        return await newest_other_turn(self._runtime, routed, after=first.decision.id)
+
+    async def _deliver(self, job: Job, driver: WorkDriver) -> Result:
         began = time.perf_counter()
         try:
-            done = await driver.run(deliver(job, job.shape or await driver.run(shape(job))))
-        except BaseException:
+            done = await driver.run(deliver(job))
+        except BaseException as error:
             driver.release()
-            sent = driver.claim is not None and driver.claim.receipt.state == "attempted"
-            self._record(job, "unknown" if sent else "failed", "The caller left before the work had finished.", began)
+            status: Status = "unknown" if driver.claim and driver.claim.in_doubt else "failed"
+            cause = type(error).__name__ if isinstance(error, Exception) else "the caller left"
+            self._record(job, status, f"The work was cut short: {cause}.", began)
             raise
-        result = await self._conclude(job, done, may_defer)
+        result = await self._conclude(job, done)
         self._record(job, result.status, "" if done.status == "completed" else done.text, began)
-        if result.status == "completed" and result.text:
-            await self._runtime.store.facts.soon(self._runtime.observe, job.decision, result.text[:MAX_TURN_CHARACTERS])
+        await self._observe(job, result)
         if done.answer and done.answer.handoff:
             return await self._hand_off(result, done.answer.handoff)
         return result
 
-    async def _conclude(self, job: Job, done: Done, may_defer: bool) -> Result:
-        result = _result(job, done)
+    async def _conclude(self, job: Job, done: Done) -> Result:
+        result, delivery = job.result(done), self._delivery
         if done.pause:
             call = done.pause.calls[0]
-            held = Held(
-                job.request, f"{call.name}({call.arguments})", msgspec.msgpack.encode(Shelved(self._ask, done.pause))
-            )
-            return await self._delivery.hold(self._routed, held, call.name, result)
-        if done.status == "deferred" and may_defer:
-            return await asyncio.to_thread(self._delivery.deferrals.add, self._routed, self._ask, result)
+            held = replace(self._work, pause=done.pause).held(self._routed, f"{call.name}({call.arguments})")
+            return await delivery.hold(self._routed, held, call.name, result)
+        if done.status == "deferred" and self._may_defer:
+            return await asyncio.to_thread(delivery.deferrals.add, self._routed, self._work, result)
+        if done.tool_calls and job.decision.follows and job.shape and job.shape.effects == "none":
+            await asyncio.to_thread(delivery.settling.await_results, self._routed, done.tool_calls)
         return result
 
+    async def _observe(self, job: Job, result: Result) -> None:
+        if result.status == "completed" and result.text:
+            await self._runtime.store.facts.soon(self._runtime.observe, job.decision, result.text[:MAX_TURN_CHARACTERS])
+
     async def _hand_off(self, first: Result, handoff: Handoff) -> Result:
-        """The next mission's work is a turn of its own, governed like any other and never read for directives."""
-        decision, live = first.decision, self._routed.live
-        try:
-            mission = self._runtime.mission_named(handoff.mission, live)
-        except NotFoundError:
-            mission = None
-        if mission is None or mission in live.effective.eligibility.unranked:
-            second = Result("failed", f"{first.agent} handed work to a mission that it cannot reach.", decision)
-        elif self._ask.depth >= live.config.delivery.handoffs:
-            second = Result("failed", f"The work was handed on {self._ask.depth} times, which is the limit.", decision)
-        else:
-            turn = Turn(handoff.text, decision.thread, decision.principal, mission, decision.data, typed=False)
-            second = await self._delivery.take_turn(turn, Ask(depth=self._ask.depth + 1), Outlet())
-        text = "\n\n".join(filter(None, (first.text, second.text)))
+        second = await self._next_turn(first, handoff)
+        if second.had_effect and not first.had_effect:
+            with suppress(StoreError):
+                await asyncio.to_thread(self._delivery.receipts.link, first.decision, second.decision.id)
         return replace(
             second,
-            text=text,
+            text="\n\n".join(filter(None, (first.text, second.text))),
             cost=first.cost + second.cost,
             had_effect=first.had_effect or second.had_effect,
-            repeated=False,
+            repeated=second.repeated and not first.had_effect,
         )
+
+    async def _next_turn(self, first: Result, handoff: Handoff) -> Result:
+        """The next mission's work is a turn of its own, governed like any other and never read for directives."""
+        decision, live, depth = first.decision, self._routed.live, self._ask.depth
+        with suppress(NotFoundError, InputError):
+            mission = self._runtime.mission_named(handoff.mission, live)
+            if mission not in live.effective.eligibility.unranked:
+                turn = Turn(handoff.text, decision.thread, decision.principal, mission, decision.data, typed=False)
+                ask = Ask(depth=depth + 1, thread_guessed=self._ask.thread_guessed)
+                return await self._delivery.take_turn(turn, ask, Outlet())
+        reason = f"{first.agent} handed on work that is too long, or for a mission that it cannot reach."
+        return Result("failed", reason, decision)
 
     def _record(self, job: Job, status: Status, reason: str, began: float) -> None:
-        cost = sum(step.service.cost for step in job.steps if isinstance(step, ModelStep))
-        trace = Trace(status, job.shape, tuple(job.steps), time.perf_counter() - began, cost, reason)
+        trace = Trace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)
         self._runtime.recorder.attach(job.decision.id, "delivery", trace)
-
-
-def _last_other_exchange(job: Job) -> str | None:
-    messages = job.chat.messages
-    others = [index for index, message in enumerate(messages) if message.role == "user" and message.text != job.request]
-    return "\n".join(message.text for message in messages[others[-1] : others[-1] + 2]) if others else None
-
-
-def _result(job: Job, done: Done) -> Result:
-    services = [step.service for step in job.steps if isinstance(step, ModelStep)]
-    answered = [service.attempts[-1] for service in services if service.delivered]
-    usages = [attempt.usage for attempt in answered]
-    usage = (
-        usages[0]
-        if len(usages) == 1
-        else Usage(
-            sum(u.input for u in usages),
-            sum(u.output for u in usages),
-            sum(u.reasoning for u in usages),
-            sum(u.cached for u in usages),
-            any(u.estimated for u in usages),
-        )
-    )
-    return Result(
-        done.status,
-        done.text,
-        job.decision,
-        done.tool_calls,
-        done.finish,
-        usage,
-        sum(service.cost for service in services),
-        done.agent,
-        f"{answered[-1].provider}/{answered[-1].model}" if answered else None,
-        any(service.status == "degraded" for service in services),
-        retry_after=done.retry_after,
-        had_effect=job.acted or done.status == "unknown",
-    )

@@ -2,9 +2,11 @@
 
 import threading
 import time
+from contextlib import suppress
 
 import msgspec
 
+from rootway.contracts.errors import StoreError
 from rootway.contracts.providers import Attempt, Entry, Health, Spent, Standing
 from rootway.providers import health
 from rootway.runtime.modes import Modes
@@ -24,7 +26,7 @@ class Fleet:
         self._shared: Standings = {}
         self._unshared_spend: dict[str, float] = {}
         self._lock = threading.Lock()
-        self._exchanging = threading.Lock()
+        self._exchanging = threading.RLock()
 
     def begin(self, entry: Entry) -> None:
         with self._lock:
@@ -44,10 +46,21 @@ class Fleet:
             self._unshared_spend = _sum(self._unshared_spend, added)
             self.spent = Spent(_sum(self.spent.day, added), _sum(self.spent.month, added))
 
-    def exchange(self) -> None:
+    def load(self) -> None:
+        """Before the first call to a model. Turns that arrive together all wait, or they would miss what was spent."""
+        with self._exchanging:
+            if not self.loaded:
+                with suppress(StoreError):
+                    self._exchange()
+                self.loaded = True
+
+    def share(self) -> None:
+        if self.loaded:
+            self._exchange()
+
+    def _exchange(self) -> None:
         """Write what changed here and take up what changed elsewhere. For each standing, the last writer wins."""
         with self._exchanging:
-            self.loaded = True
             mine, spend = _flat(self.health), dict(self._unshared_spend)
             changed = sorted(key for key in {*mine, *self._shared} if mine.get(key) != self._shared.get(key))
             day = time.strftime("%Y-%m-%d", time.gmtime())

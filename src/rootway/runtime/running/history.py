@@ -28,7 +28,7 @@ def turn_index(chat: ChatRequest) -> int:
 
 
 async def conversation(
-    runtime: "Runtime", routed: Routed, permit: Permit, request: str, chat: ChatRequest | None
+    runtime: "Runtime", routed: Routed, permit: Permit, request: str, chat: ChatRequest | None, origin: str | None
 ) -> ChatRequest:
     """Without the caller's own messages, the history is the thread's as the router kept it."""
     if chat is None:
@@ -42,12 +42,22 @@ async def conversation(
     earlier, turn = list(chat.messages[:at]), chat.messages[at]
     if any(message.role != "system" for message in earlier):
         exchanges = await _exchanges(runtime, routed, 2 * len(earlier) + 20)
+        exchanges = [exchange for exchange in exchanges if origin is None or exchange.id < origin]
         matching = (earlier, exchanges, _sight(runtime, routed, permit), runtime.fingerprint)
         earlier = await runtime.store.facts.soon(visible_messages, *matching, lambda id: _carried_request(runtime, id))
     if routed.decision.follows or routed.record.intake.directives.command:
         images = () if isinstance(turn.content, str) else tuple(p for p in turn.content if isinstance(p, Image))
         turn = Message("user", (request, *images) if images else request)
     return replace(chat, messages=(*earlier, turn, *chat.messages[at + 1 :]))
+
+
+async def newest_other_turn(runtime: "Runtime", routed: Routed, after: str) -> str | None:
+    """The thread's latest decision since `after` that gave this mission different words."""
+    for exchange in await _exchanges(runtime, routed, 20):
+        ours = exchange.disposition == "routed" and exchange.mission == routed.decision.mission
+        if ours and exchange.id > after and exchange.fingerprint != routed.record.fingerprint:
+            return exchange.id
+    return None
 
 
 def _sight(runtime: "Runtime", routed: Routed, permit: Permit) -> Sight:
@@ -63,7 +73,7 @@ def _sight(runtime: "Runtime", routed: Routed, permit: Permit) -> Sight:
         and all(config.tools[name].local for name in permit.tools)
     )
     has_private = state.eligibility.private or (config.general and config.general.data == "local_only")
-    return Sight(frozenset((permit.mission, *referred)), stays_local, stays_local or not has_private)
+    return Sight(frozenset((permit.mission, *referred)), permit.data == "local_only", stays_local or not has_private)
 
 
 async def _exchanges(runtime: "Runtime", routed: Routed, limit: int) -> list[Exchange]:

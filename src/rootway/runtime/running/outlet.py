@@ -13,8 +13,11 @@ _NO_ANSWER: Final = ("failed", "unknown")
 class Outlet:
     def __init__(self, emit: Emit | None = None, on_decision: Callable[[Decision], None] | None = None) -> None:
         self._emit, self._on_decision = emit, on_decision
-        self._sent = 0
-        self.emit: Emit | None = self._pass_on if emit else None
+        self._sent: list[str] = []
+
+    @property
+    def emit(self) -> Emit | None:
+        return None if self._emit is None else self._pass_on
 
     def decided(self, decision: Decision) -> None:
         if self._on_decision:
@@ -24,14 +27,14 @@ class Outlet:
         """Send whatever of the result's text has not been streamed."""
         if not self._sent:
             self.decided(result.decision)
-        if self._emit and result.status not in _NO_ANSWER:
+        if self._emit is not None and result.status not in _NO_ANSWER:
+            sent, text = "".join(self._sent), result.text
             # An answer begins with what was streamed. Any other text, such as a request for approval, comes after it.
-            rest = result.text[self._sent :] if result.status == "completed" or not self._sent else f"\n\n{result.text}"
-            if rest:
+            if rest := text[len(sent) :] if text.startswith(sent) else f"\n\n{text}":
                 await self._emit(rest)
         return result
 
     async def _pass_on(self, piece: str) -> None:
-        self._sent += len(piece)
-        if self._emit:
+        self._sent.append(piece)
+        if self._emit is not None:
             await self._emit(piece)

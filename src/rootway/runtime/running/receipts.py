@@ -1,117 +1,121 @@
-"""Effects that happen once: claiming a request's key, and giving a repeat the first result."""
+"""The life of a receipt: planned, attempted, and then confirmed, failed or unknown."""
 
 import asyncio
 import hmac
 import os
+import secrets
 import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
 
 import msgspec
 from msgspec.structs import replace
 
+from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError, StoreError
 from rootway.contracts.execution import Receipt, ReceiptState, Result
 from rootway.contracts.ids import decision_id
 from rootway.contracts.turn import Principal
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.claims import KEY_SECONDS, Claim, Purpose
 from rootway.store import content, receipts
 from rootway.store.content import Item
-from rootway.store.database import Runner
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
 
-KEY_SECONDS: Final = 86_400.0
-"""For how long a caller's key, an approval or an unknown outcome holds off a repeat."""
 HOLD_SECONDS: Final = 15.0
+_OPEN: Final[tuple[ReceiptState, ...]] = ("planned", "attempted")
 _MOST_OPEN: Final = 10_000
 
 
-class Claim:
-    """A receipt that this process holds."""
-
-    def __init__(self, receipt: Receipt, key: str, seconds: float) -> None:
-        self.receipt, self.key, self.seconds = receipt, key, seconds
-
-
 class Receipts:
-    """Every method but `first_result` waits for the store."""
+    """The methods that are not async wait for the store."""
 
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
-        self._db = runtime.store.facts
+        self._db, self._texts = runtime.store.facts, runtime.store.texts
         self._held: set[str] = set()
+        self._place = f"{socket.gethostname()}/{secrets.token_hex(4)}"
 
     def hash(self, *parts: object) -> str:
-        return hmac.digest(self._runtime.store.fingerprint_key, msgspec.msgpack.encode(parts), "sha256")[:20].hex()
+        return hmac.digest(self._runtime.store.fingerprint_key, msgspec.json.encode(parts), "sha256")[:20].hex()
 
-    def new_claim(self, key: str, digest: str, seconds: float, routed: Routed | None = None) -> Claim:
-        now, decision = time.time(), routed and routed.decision
-        holder = f"{os.getpid()}@{socket.gethostname()}"
-        id, mission = decision_id(now, os.urandom(4)), decision.mission if decision else None
-        receipt = Receipt(
-            id, decision.id if decision else None, "planned", mission, "", now, digest, holder, now + HOLD_SECONDS
-        )
-        return Claim(receipt, key, seconds)
+    def new_claim(self, key: str, purpose: Purpose, *, digest: str = "", seconds: float = KEY_SECONDS) -> Claim:
+        now = time.time()
+        id = decision_id(now, os.urandom(4))
+        receipt = Receipt(id, None, "planned", None, "", now, digest, self._holder(), now + HOLD_SECONDS)
+        return Claim(receipt, key, purpose, seconds)
 
-    def take(self, claim: Claim, transaction: Runner | None = None) -> Receipt | None:
+    @contextmanager
+    def renewing(self, claim: Claim) -> Iterator[None]:
+        """Outside this, a receipt of ours that is still open counts as abandoned, so none can stay held."""
+        self._held.add(claim.receipt.id)
+        try:
+            yield
+        finally:
+            self._held.discard(claim.receipt.id)
+
+    async def take(self, claim: Claim) -> Receipt | None:
         """Hold the claim's key, or else return the receipt that has it. Nothing is sent on the strength of this."""
-        other = receipts.claim(transaction or self._db, claim.receipt, claim.key)
-        if other is None:
-            self._held.add(claim.receipt.id)
-        return other
+        return await self._db.soon(receipts.claim, self._db, claim.receipt, claim.key)
 
-    def attempt(self, claim: Claim, routed: Routed, target: str) -> bool:
+    async def supersede(self, key: str, before: str) -> None:
+        """Free a key that a confirmed decision older than `before` holds. An unknown outcome keeps its key."""
+        await self._db.soon(receipts.free, self._db, key, before)
+
+    async def attempt(self, claim: Claim, routed: Routed, target: str) -> bool:
         """On disk, with its decision, before anything is sent."""
-        targets = ", ".join(filter(None, (claim.receipt.targets, target)))
-        about = {"decision": routed.decision.id, "mission": routed.decision.mission}
-        receipt = replace(
-            claim.receipt, state="attempted", targets=targets, held_until=time.time() + HOLD_SECONDS, **about
-        )
-        with self._db.transaction() as transaction:
-            self._runtime.recorder.write_now(transaction, routed.record)
-            ours = receipts.attempt(transaction, receipt)
-        if ours:
-            claim.receipt = receipt
+        before = claim.for_decision(routed.decision)
+        targets = ", ".join(filter(None, (before.targets, target)))
+        receipt = replace(before, state="attempted", targets=targets, held_until=time.time() + HOLD_SECONDS)
+
+        def write() -> bool:
+            with self._db.transaction() as transaction:
+                self._runtime.recorder.write_now(transaction, routed.record)
+                return receipts.attempt(transaction, receipt)
+
+        if ours := await asyncio.to_thread(write):
+            claim.receipt, claim.in_doubt = receipt, True
         return ours
 
-    def finish(self, claim: Claim, result: Result | None) -> None:
-        """`result` is None when the work was cut short. If this fails, the receipt lapses into unknown."""
-        state = _state_after(claim.receipt, result)
+    async def close(self, claim: Claim, result: Result | None) -> None:
+        """Not durable: if this is lost or fails, an attempted receipt lapses into unknown, which is safe."""
+        state = claim.verdict(result)
         until = time.time() + (KEY_SECONDS if state == "unknown" else claim.seconds)
-        receipt = replace(claim.receipt, state=state)
+        receipt = replace(claim.for_decision(result.decision) if result else claim.receipt, state=state)
         try:
-            if result is not None:
-                decision = result.decision
-                receipt = replace(
-                    receipt, decision=receipt.decision or decision.id, mission=receipt.mission or decision.mission
-                )
-                if state != "failed":
-                    item = Item.of(decision, f"result:{receipt.id}", msgspec.msgpack.encode(result), until)
-                    content.put(self._runtime.store.texts, item._replace(decision=receipt.decision or ""))
-            with self._db.session(durable=bool(receipt.targets)) as session:
-                receipts.finish(session, receipt, until)
+            if result and state != "failed":
+                item = Item.of(result.decision, f"result:{receipt.id}", msgspec.msgpack.encode(result), until)
+                await self._texts.soon(content.put, self._texts, item._replace(decision=receipt.decision or ""))
+            if state == "failed" and not receipt.targets:
+                await self._db.soon(receipts.remove, self._db, receipt.id)
+            else:
+                await self._db.soon(receipts.finish, self._db, receipt, until)
         except StoreError as error:
             self._runtime.modes.fail("telemetry-reduced", f"a receipt could not be closed: {error}")
-        self._held.discard(receipt.id)
-
-    def drop(self, claim: Claim) -> None:
-        """The transaction that took it was rolled back."""
-        self._held.discard(claim.receipt.id)
 
     async def first_result(self, key: str) -> Result | None:
         """Wait for the work that holds this key. None when it came to nothing, so that the key is free again."""
         pause = 0.002
-        while (receipt := await self._db.soon(self._current, key)) and receipt.state in ("planned", "attempted"):
+        while (receipt := await self._db.soon(self._current, key)) and receipt.state in _OPEN:
             await asyncio.sleep(pause)
             pause = min(2 * pause, 0.1)
         if receipt is None or receipt.state == "failed":
             return None
         return await asyncio.to_thread(self._result_of, receipt)
 
+    def link(self, decision: Decision, instead: str) -> None:
+        """Note that a decision's work was done under another. It lasts as long as the text that a rerun needs."""
+        content.put(self._texts, Item.of(decision, "instead", instead.encode()))
+
     def had_effect(self, decision: str) -> bool:
-        return any(r.targets and r.state != "failed" for r in receipts.of_decision(self._db, decision))
+        if any(r.targets and r.state != "failed" for r in receipts.of_decision(self._db, decision)):
+            return True
+        instead = content.get(self._texts, decision).get("instead")
+        return instead is not None and self.had_effect(instead.decode())
 
     def newest(self, state: ReceiptState | None = "unknown", limit: int = 100) -> list[Receipt]:
         self.sweep()
@@ -138,53 +142,48 @@ class Receipts:
 
     def sweep(self) -> None:
         """Close the receipts whose holders are gone."""
-        for state in ("planned", "attempted"):
+        for state in _OPEN:
             for receipt in receipts.newest(self._db, state, _MOST_OPEN):
                 self._abandon_if_orphaned(receipt)
         receipts.drop_spent(self._db, time.time())
 
+    def _holder(self) -> str:
+        return f"{os.getpid()}@{self._place}"
+
     def _current(self, key: str) -> Receipt | None:
         receipt = receipts.by_key(self._db, key)
-        if receipt and receipt.state in ("planned", "attempted") and self._abandon_if_orphaned(receipt):
+        if receipt and receipt.state in _OPEN and self._abandon_if_orphaned(receipt):
             return receipts.by_key(self._db, key)
         return receipt
 
     def _abandon_if_orphaned(self, receipt: Receipt) -> bool:
         """A wrong guess is safe: a planned receipt can then no longer be attempted, and unknown is never retried."""
         now = time.time()
-        if receipt.id in self._held or (receipt.held_until > now and not _has_exited(receipt.holder)):
-            return False
-        receipts.abandon(self._db, receipt, now + KEY_SECONDS)
-        return True
+        if receipt.holder == self._holder():
+            gone = receipt.id not in self._held
+        else:
+            gone = receipt.held_until <= now or _has_exited(receipt.holder)
+        if gone:
+            receipts.abandon(self._db, receipt, now + KEY_SECONDS)
+        return gone
 
     def _result_of(self, receipt: Receipt) -> Result:
-        kept = content.get(self._runtime.store.texts, receipt.decision or "").get(f"result:{receipt.id}")
-        if kept is not None and receipt.settled_by is None:
-            return replace(msgspec.msgpack.decode(kept, type=Result), repeated=True)
+        kept = content.get(self._texts, receipt.decision or "")
+        if (first := kept.get(f"result:{receipt.id}")) and receipt.settled_by is None:
+            result = msgspec.msgpack.decode(kept.get("sequel", first), type=Result)
+            return replace(result, repeated=True, cost=0.0)
         record = self._runtime.records.find(receipt.decision or "")
         if record is None:
             raise NotFoundError("this request was handled before, but its record is no longer kept")
         if receipt.state == "unknown":
-            text = (
-                "This request was sent before, and it is not known whether it took effect. It has not been sent again."
-            )
+            text = "This request was sent before, and it is not known whether it took effect. It was not sent again."
             return Result("unknown", text, record.decision, repeated=True, had_effect=True)
-        text = "This request was carried out before. Its answer is no longer kept."
+        text = "This request was acted on before, and was not sent again. No answer to it is kept."
         return Result("completed", text, record.decision, repeated=True, had_effect=bool(receipt.targets))
 
 
-def _state_after(receipt: Receipt, result: Result | None) -> ReceiptState:
-    """`failed` means that nothing happened, and frees the key."""
-    if result is None:
-        return "unknown" if receipt.state == "attempted" else "failed"
-    if result.status == "unknown":
-        return "unknown"
-    nothing_done = result.status == "failed" and not result.had_effect
-    return "failed" if nothing_done else "confirmed"
-
-
 def _has_exited(holder: str) -> bool:
-    pid, _, machine = holder.partition("@")
+    pid, _, machine = holder.rpartition("/")[0].partition("@")
     if machine != socket.gethostname() or os.name != "posix":
         return False
     try:

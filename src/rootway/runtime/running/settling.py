@@ -1,24 +1,36 @@
 """Control turns, and running a held request once it is approved."""
 
 import asyncio
+import time
 from contextlib import suppress
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from rootway.contracts.authority import Approval
+from rootway.contracts.chat import ChatRequest, ToolCall
+from rootway.contracts.decision import Decision
 from rootway.contracts.errors import NotFoundError, NotPermittedError, StoreError
 from rootway.contracts.execution import Result
 from rootway.contracts.turn import Principal
 from rootway.runtime.approvals import Held, SettledError
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.execution import Execution, Shelved
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.receipts import KEY_SECONDS, Claim
+from rootway.store import content, receipts
+from rootway.store.content import Item
 from rootway.store.database import Runner
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
+
+
+class _Awaited(msgspec.Struct, frozen=True):
+    request: str
+    calls: list[str]
+    until: float
 
 
 class Settling:
@@ -70,33 +82,61 @@ class Settling:
         return account_of(self._runtime, self._runtime.records.get(decision.follows, decision.principal)).explain()
 
     async def _redeem(self, approval: Approval, by: Principal, outlet: Outlet) -> Result:
-        delivery, receipts = self._delivery, self._delivery.receipts
-        key = receipts.hash("approval", approval.id)
-        claims: list[Claim] = []
+        delivery = self._delivery
+        claim = delivery.receipts.new_claim(delivery.receipts.hash("approval", approval.id), "key")
 
         def plan(transaction: Runner, routed: Routed, _: Held) -> None:
-            claims.append(receipts.new_claim(key, key, KEY_SECONDS, routed))
-            receipts.take(claims[0], transaction)
+            receipts.claim(transaction, claim.for_decision(routed.decision), claim.key)
+
+        async def work(claim: Claim) -> Result | Decision:
+            routed, held = await asyncio.to_thread(self._runtime.approvals.redeem, approval, by, plan)
+            outlet.decided(routed.decision)
+            if routed.permit is None:
+                return routed.decision
+            return await Execution(delivery, routed, routed.permit, Shelved.of(held), outlet).run(claim)
 
         try:
-            routed, held = await asyncio.to_thread(self._runtime.approvals.redeem, approval, by, plan)
+            outcome = await delivery.once.under(claim, work)
         except SettledError as error:
             if error.approval.status != "approved":
                 raise
-            return await receipts.first_result(key) or await asyncio.to_thread(self._came_to_nothing, error.approval)
-        except BaseException:
-            for claim in claims:
-                receipts.drop(claim)
-            raise
-        outlet.decided(routed.decision)
-        if routed.permit is None:
-            return Result("not_run", routed.decision.message or "", routed.decision)
-        work = msgspec.msgpack.decode(held.payload, type=Shelved)
-        return await delivery.under(
-            claims[0], Execution(delivery, routed, routed.permit, work, outlet, claims[0]).run()
-        )
+            first = await delivery.receipts.first_result(claim.key)
+            return first or await asyncio.to_thread(self._came_to_nothing, error.approval)
+        return outcome if isinstance(outcome, Result) else Result("not_run", outcome.message or "", outcome)
 
     def _came_to_nothing(self, approval: Approval) -> Result:
         decision = self._runtime.records.get(approval.redeemed_as or approval.id, approval.principal).decision
-        text = f"Request {approval.code} was approved, but its work failed without any effect. Ask again to retry it."
+        text = f"Request {approval.code} was approved before. It had no effect, and no answer is kept: ask again."
         return Result("failed", text, decision, repeated=True)
+
+    def await_results(self, routed: Routed, calls: tuple[ToolCall, ...]) -> None:
+        """Approved or corrected work without effects has called the caller's own tools, and awaits their results."""
+        until = time.time() + routed.live.config.approval_minutes * 60
+        body = msgspec.json.encode(_Awaited(routed.request or "", sorted(call.id for call in calls), until))
+        with suppress(StoreError):
+            content.put(self._runtime.store.texts, Item.of(routed.decision, "awaited", body, until))
+
+    async def carry_on(self, routed: Routed, chat: ChatRequest, outlet: Outlet) -> Routed:
+        """If this turn only brings those results, that request governed afresh; else the turn as it was."""
+        answered = takewhile(lambda message: message.role != "assistant", reversed(chat.messages))
+        calls = sorted(message.tool_call_id for message in answered if message.tool_call_id)
+        if calls and routed.previous:
+            with suppress(StoreError):
+                if resumed := await asyncio.to_thread(self._resume, routed, routed.previous, calls):
+                    outlet.decided(resumed.decision)
+                    return resumed
+        return routed
+
+    def _resume(self, routed: Routed, previous: str, calls: list[str]) -> Routed | None:
+        kept = self._runtime.texts.of(previous)
+        if "instead" in kept:
+            previous = kept["instead"].decode()
+            kept = self._runtime.texts.of(previous)
+        if "awaited" not in kept or (record := self._runtime.records.find(previous)) is None:
+            return None
+        awaited = msgspec.json.decode(kept["awaited"], type=_Awaited)
+        if awaited.calls != calls or awaited.until < time.time() or record.decision.mission != routed.decision.mission:
+            return None
+        resumed = self._runtime.resume(record, awaited.request)
+        self._delivery.receipts.link(routed.decision, resumed.decision.id)
+        return resumed

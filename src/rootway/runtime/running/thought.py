@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 SHAPING_BUDGET: Final = Budget("deliberative", candidates=20, passes=1, context_characters=2000, seconds=10.0)
 """Shaping's own: it owes nothing to what routing has spent."""
 _UNRELATED_BELOW: Final = 0.15
+_SHARE_OF_ONE_CALL: Final = 0.6
+"""Of the budget's time. A model that hangs then fails in time for the next to answer, and for health to learn of it."""
 
 
 class Thought:
@@ -91,8 +93,9 @@ class Thought:
         services: list[Service] = []
         try:
             with self._delivery.kit_for(live) as kit:
+                driver = ModelDriver(self._delivery, kit, patience=budget.seconds * _SHARE_OF_ONE_CALL)
                 async with asyncio.timeout(budget.seconds):
-                    return await ModelDriver(self._delivery, kit).run(_passes(question, budget, need, services))
+                    return await driver.run(_passes(question, budget, need, services))
         except TimeoutError:
             return None
         finally:

@@ -1,0 +1,103 @@
+"""A worker sees only what its mission may see, from the router's own history and from a caller's."""
+
+import pytest
+
+from rootway.contracts.chat import ChatRequest, Message
+from rootway.contracts.execution import Ask
+from rootway.contracts.turn import Turn
+from tests.providers.dialects import Say
+
+REFUND, INVOICE, FLIGHT, HOTEL = (
+    "Refund order 1182",
+    "Send me the invoice",
+    "Book a flight to Oslo",
+    "Find a hotel in Rome",
+)
+PRIVATE = {"data": "local_only"}
+
+
+@pytest.fixture(params=["kept", "resent"])
+def converse(request):
+    """Takes turns in one thread, as a library's caller does or as a chat window does."""
+    messages = []
+
+    def converse(router, *texts):
+        for text in texts:
+            messages.append(Message("user", text))
+            chat = ChatRequest(tuple(messages)) if request.param == "resent" else None
+            result = router.run(text, "t", chat=chat)
+            messages.append(Message("assistant", result.text))
+        return result
+
+    return converse
+
+
+@pytest.fixture
+def providers(desk):
+    home = {**desk.fake.settings(name="home", local=True), "models": {"ok.home": {"cost": {"input": 1}}}}
+    return {"cloud": desk.fake.settings("ok", name="cloud"), "home": home}
+
+
+def remote(desk):
+    return str([seen.body for seen in desk.fake.seen if seen.provider == "cloud"])
+
+
+def test_a_mission_sees_its_own_turns_and_those_that_are_referred_to(desk, converse):
+    router = desk.open({"instructions": "Be exact."})
+    converse(router, REFUND, FLIGHT, "/why", INVOICE)
+    assert desk.sent() == ["Be exact.", REFUND, "ok from ok", INVOICE]
+    converse(router, f"@billing {INVOICE} for #travel")
+    assert FLIGHT in desk.sent()
+
+
+def test_an_approved_request_is_seen_as_itself(desk, converse):
+    router = desk.open({"access": "approval"})
+    converse(router, REFUND, "/approve", INVOICE, "/approve")
+    assert desk.sent() == [REFUND, "ok from ok", INVOICE]
+
+
+def test_an_agent_gets_the_same_history_and_never_another_users(desk):
+    seen = []
+    router = desk.open({"agents": ["bot"]}, agents={"bot": desk.recorder(seen)})
+    for text, user in ((REFUND, "ann"), (FLIGHT, "ann"), (INVOICE, "bob"), (INVOICE, "ann")):
+        router.run(text, "t", user=user)
+    assert [[said.text for said in task.history] for task in seen] == [[], [], [REFUND, "done 1"]]
+
+
+def test_a_local_only_turn_never_reaches_a_remote_model(desk, converse, providers):
+    desk.fake.script("ok.home", Say("You are owed 4111."))
+    router = desk.open(PRIVATE, providers=providers)
+    converse(router, REFUND, "and why is that?", FLIGHT, f"@travel {HOTEL}, see #billing", f"@travel {HOTEL}")
+    assert HOTEL in remote(desk)
+    assert not any(secret in remote(desk) for secret in (REFUND, "4111", "why is that"))
+
+
+def test_it_does_not_leak_through_a_reply_that_was_written_while_everything_was_local(desk, converse, providers):
+    desk.fake.script("ok.home", Say("You are owed 4111."), lambda body: Say(str(body["messages"])))
+    router = desk.open(PRIVATE, providers={"home": providers["home"]})
+    converse(router, REFUND, f"@travel {HOTEL}, see #billing")
+    desk.write(PRIVATE, providers=providers)
+    router.reload()
+    converse(router, f"@travel {FLIGHT}")
+    assert (FLIGHT in remote(desk), "4111" in remote(desk)) == (True, False)
+
+
+def test_the_rerun_of_a_corrected_private_turn_stays_local(desk, converse, providers):
+    result = converse(desk.open(PRIVATE, providers=providers), REFUND, "/wrong travel")
+    assert (result.decision.mission, result.model, desk.sent()[-1]) == ("travel", "home/ok.home", REFUND)
+
+
+def test_with_nothing_local_a_private_turn_fails(desk):
+    router = desk.open(PRIVATE, {**PRIVATE, "agents": ["bot"]}, agents={"bot": desk.recorder(seen := [])})
+    assert [router.run(text).status for text in (REFUND, FLIGHT)] == ["failed", "failed"]
+    assert (desk.fake.seen, seen) == ([], [])
+
+
+@pytest.mark.parametrize(("billing", "shown"), [({}, True), (PRIVATE, False)])
+async def test_history_that_is_not_recognised_is_withheld_if_it_could_be_private(desk, providers, billing, shown):
+    earlier = Message("system", "Be kind."), Message("user", "my card is 4111"), Message("assistant", "Noted.")
+    router = desk.open(billing, providers=providers)
+    await router.delivery.run(
+        Turn(FLIGHT, "t", mission="travel"), Ask(ChatRequest((*earlier, Message("user", FLIGHT))))
+    )
+    assert ("Be kind." in remote(desk), "4111" in remote(desk), "Noted" in remote(desk)) == (True, shown, shown)
