@@ -1,6 +1,7 @@
 """A model with tools: the router's own, and the caller's."""
 
 import asyncio
+import json
 import sys
 
 import pytest
@@ -121,15 +122,14 @@ async def test_what_is_streamed_around_a_tool_call_is_the_text(open_with):
     assert stream.result.usage.output == 16
 
 
-async def test_an_mcp_server_serves_sync_and_async_callers_and_outlives_a_reload(desk):
+def test_one_mcp_server_serves_every_caller_until_a_reload(desk):
     desk.fake.script("ok", *[calls("kit__whoami"), lambda body: Say(body["messages"][-1]["content"])] * 3)
     tools = {"kit": {"mcp": [sys.executable, mcp_server.__file__], "effects": "none"}}
     router = desk.open({"tools": ["kit"]}, tools=tools)
-    results = [await router.arun(REFUND), await asyncio.to_thread(router.run, REFUND)]
+    results = [asyncio.run(router.arun(REFUND)), router.run(REFUND)]
     router.reload()
-    results.append(await asyncio.to_thread(router.run, REFUND))
-    await asyncio.to_thread(router.close)
-    assert all("pid" in result.text for result in results)
+    first, second, third = (json.loads(result.text)["pid"] for result in (*results, router.run(REFUND)))
+    assert first == second != third
 
 
 def test_the_results_of_the_callers_own_tools_carry_on_approved_work_and_nothing_else(desk):

@@ -38,26 +38,27 @@ def visible_messages(
     for exchange in exchanges:
         # The answer that follows an `/approve` is that of the request which it released.
         released = newer if exchange.disposition == "control" and newer and newer.carried else None
+        if released:
+            unmatched[released.fingerprint].pop()
         unmatched[exchange.fingerprint].append(released or exchange)
         newer = exchange
     # The same words may have been said twice. If either time was private, both are.
     private = {key for key, same in unmatched.items() if any(exchange.private for exchange in same)}
     groups = _by_user_message(earlier)
     kept: list[list[Message]] = []
-    carried: set[str] = set()
+    request = None
     for group in reversed(groups):
         key = fingerprint(group[0].text) if group[0].role == "user" else b""
         same = unmatched.get(key)
         match = (same.pop(0) if len(same) > 1 else same[0]) if same else None
         shown = sight.covers(match) and (sight.private or key not in private) if match else sight.unrecognised
         # A request that was held is shown once, with its answer, and not also with the router's call for approval.
-        if not shown or (match and match.disposition == "authorization_required" and group[0].text in carried):
+        shown = shown and group[0].text != request
+        request = carried_request(match.id) if shown and match and match.carried else None
+        if not shown:
             kept.append([message for message in group if message.role == "system"])
-        elif match and match.carried and (request := carried_request(match.id)):
-            carried.add(request)
-            kept.append([Message("user", request), *group[1:]])
         else:
-            kept.append(group)
+            kept.append([Message("user", request), *group[1:]] if request else group)
     return [message for group in reversed(kept) for message in group]
 
 

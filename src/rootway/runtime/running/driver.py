@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Coroutine
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any, Final, TypeVar
@@ -97,12 +98,21 @@ class WorkDriver(ModelDriver):
             case requests.WriteReceipt() | ReadAuthority():
                 return await self._ask_store(request)
             case requests.ListTools(sources):
-                return await self.kit.toolbox.list(sources)
-            case requests.PrepareCall(agent):
-                return await self.kit.toolbox.direct(self.routed.live.config.agents[agent], self.routed.request or "")
+                return await self._at_home(sources, self.kit.toolbox.list(sources))
+            case requests.PrepareCall(name):
+                agent = self.routed.live.config.agents[name]
+                sources = ((agent.tool or "").partition("__")[0],)
+                return await self._at_home(sources, self.kit.toolbox.direct(agent, self.routed.request or ""))
             case requests.CheckCall(tool, arguments):
                 return await asyncio.to_thread(self.kit.toolbox.check, tool, arguments)
         return await self._choose(request)
+
+    def _at_home(self, sources: tuple[str, ...], work: Coroutine[Any, Any, T]) -> Awaitable[T]:
+        """An MCP server is kept on the private loop, so that it is one process, which no caller's loop takes down."""
+        tools = self.routed.live.config.tools
+        if any(tools[name].mcp for name in sources if name in tools):
+            return asyncio.wrap_future(self.delivery.loop.submit(work))
+        return work
 
     async def _choose(self, request: requests.Request) -> object:
         colony, routed = self.delivery.runtime.colony, self.routed
@@ -140,7 +150,8 @@ class WorkDriver(ModelDriver):
         began, streamed = time.perf_counter(), False
         outcome: object
         if isinstance(request, requests.CallTool):
-            outcome = await self.kit.toolbox.call(request.tool, request.arguments, request.key)
+            call = self.kit.toolbox.call(request.tool, request.arguments, request.key)
+            outcome = await self._at_home((request.tool.source,), call)
         elif self.emit is None or self.routed.live.config.agents[request.agent].http:
             outcome = await self.kit.workers.run(request.agent, request.task)
         else:
