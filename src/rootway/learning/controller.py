@@ -6,6 +6,7 @@ and back without any. Each move is one durable transaction, which leaves a recei
 
 import hashlib
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
 import msgspec
@@ -117,7 +118,7 @@ class Controller:
 
     def propose(self, pointer: str, value: object, packet: "Packet", *, against: int, by: Principal) -> Proposal:
         """Record a candidate, passed or not. `against` is the pointer's version from before the evidence was taken."""
-        _require_operator(by)
+        require_operator(by)
         proposal = Proposal(
             pointer=pointer, value=self.keep(value), packet=self.keep(packet), against=against, by=by.id, at=time.time()
         )
@@ -132,11 +133,14 @@ class Controller:
 
     def proposals(self, pointer: str, limit: int = 20) -> list[Proposal]:
         """Newest first."""
-        return [self.read(id, Proposal) for id in releases.newest_proposals(self._db, pointer, limit)]
+        return [self.read(id, Proposal) for id in self.proposal_ids(pointer, limit)]
+
+    def proposal_ids(self, pointer: str, limit: int) -> list[str]:
+        return releases.newest_proposals(self._db, pointer, limit)
 
     def activate(self, id: str, *, by: Principal, reason: str = "") -> Activation:
         """Give a proposal's value authority, if its stored packet allows that and nothing has moved since."""
-        _require_operator(by)
+        require_operator(by)
         proposal = self.proposal(id)
         packet = self.packet(proposal.packet)
         self.read(proposal.value, object)
@@ -155,7 +159,7 @@ class Controller:
 
     def restrict(self, pointer: str, value: object, *, against: int, by: Principal, reason: str = "") -> Activation:
         """Move without evidence. Only for a value that gives nothing new any authority over a turn."""
-        _require_operator(by)
+        require_operator(by)
         current = self.current(pointer)
         if (current.version if current else BASELINE) != against:
             raise _moved_meanwhile(pointer)
@@ -165,7 +169,7 @@ class Controller:
         self, pointer: str, *, by: Principal, reason: str = "", to: int | None = None, against: int | None = None
     ) -> Activation:
         """Restore the rollback point, or the earlier one `to`. Again and again, it ends at the baseline."""
-        _require_operator(by)
+        require_operator(by)
         moves = self.history(pointer)
         if not moves or moves[-1].value is None:
             raise NothingToRollBackError(f"nothing to roll back: {pointer} is at the factory baseline")
@@ -196,7 +200,7 @@ class Controller:
         return receipt
 
 
-def rollback_points(moves: list[Activation]) -> list[int]:
+def rollback_points(moves: Sequence[Activation]) -> list[int]:
     """The versions that one rollback after another would restore, the baseline last."""
     points: list[int] = []
     receipt = moves[-1] if moves else None
@@ -230,7 +234,7 @@ def _next(
     )
 
 
-def _require_operator(by: Principal) -> None:
+def require_operator(by: Principal) -> None:
     if not by.oversees:
         raise NotPermittedError("only an operator changes what has authority")
 

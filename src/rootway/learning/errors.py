@@ -16,7 +16,11 @@ class NothingToRollBackError(RootwayError):
 
 
 class NothingToLearnError(RootwayError):
-    """The ledger is empty, or holds nothing that the active artifacts lack."""
+    """The ledger holds nothing that the active artifacts lack."""
+
+
+class EmptyLedgerError(NothingToLearnError):
+    """No turn has been recorded at all."""
 
 
 class FrozenError(RootwayError):

@@ -1,0 +1,102 @@
+"""What corrections are worth: the learning curve, the effect of wrong corrections, and the time that `learn` takes.
+
+    python benchmarks/learning.py CORPUS_FOLDER...
+
+Each corpus is split at random, by thread. An operator corrects every error among the first turns of one half, and
+`learn` is activated if its gates allow. Errors are counted on the other half, which the router has never seen.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from rosters import Case, is_right, read_cases
+
+from rootway import Router
+from rootway.config import LoadedConfig, load_config
+from rootway.contracts.decision import Decision
+from rootway.learning.errors import NothingToLearnError
+
+HALF = 1500
+CURVE = (100, 250, 500, 1000, HALF)
+WRONG_SHARES = (0.1, 0.5, 1.0)
+
+
+def split(cases: Sequence[Case], seed: int) -> tuple[list[Case], list[Case]]:
+    threads: dict[object, list[Case]] = {}
+    for row, case in enumerate(cases):
+        threads.setdefault(case.get("thread", row), []).append(case)
+    groups = list(threads.values())
+    random.Random(seed).shuffle(groups)
+    first, second = ([case for group in groups[side::2] for case in group][:HALF] for side in (0, 1))
+    return first, second
+
+
+def mistakes(router: Router, cases: Sequence[Case]) -> list[tuple[Decision, Case]]:
+    wrong = []
+    for case in cases:
+        decision = router.route(case["text"], case.get("thread"))
+        if "reply" in case:
+            router.observe(decision, case["reply"])
+        if decision.disposition == "clarification_required" or not is_right(case, decision.mission):
+            wrong.append((decision, case))
+    return wrong
+
+
+def errors_under(router: Router, cases: Sequence[Case]) -> list[Case]:
+    """With the router's artifacts, and without its memory of the corrections."""
+    live = router.runtime.live
+    with Router(live.loaded, ":memory:", artifacts=live.artifacts) as fresh:
+        return [case for _, case in mistakes(fresh, cases)]
+
+
+def trial(loaded: LoadedConfig, seen: Sequence[Case], unseen: Sequence[Case], before: int, wrong_share: float) -> str:
+    chance = random.Random(0)
+    with Router(loaded, ":memory:") as router:
+        errors = [(d, case) for d, case in mistakes(router, seen) if "mission" in case and not d.control]
+        spoiled = set(chance.sample(range(len(errors)), round(wrong_share * len(errors))))
+        for place, (decision, case) in enumerate(errors):
+            others = [name for name in loaded.config.missions if name not in (case["mission"], decision.mission)]
+            router.correct(decision, chance.choice(others) if place in spoiled else case["mission"])
+        wall, cpu = time.perf_counter(), time.process_time()
+        try:
+            candidate = router.learn()
+        except NothingToLearnError:
+            return f"{len(errors)} | nothing to learn | | | |"
+        if refusals := [gate.name for gate in candidate.packet.blocking]:
+            return f"{len(errors)} | refused by {', '.join(refusals)} | | | |"
+        router.learning.activate(candidate.id)
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        after = len(errors_under(router, unseen))
+        rightly = [case for place, (_, case) in enumerate(errors) if place not in spoiled and "thread" not in case]
+        return (
+            f"{len(errors)} | {before} to {after} | {1 - after / before:.0%} | "
+            f"{len(mistakes(router, rightly))} | {wall:.1f} ({cpu:.1f}) |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--last-only", action="store_true", help="only the end of the curve, with no wrong corrections")
+    arguments = parser.parse_args()
+    print("| Corpus | Turns | Wrong | Corrections | Errors on unseen turns | Cut | Corrected, still wrong | s (CPU) |")
+    print("|---|---|---|---|---|---|---|---|")
+    for folder in arguments.corpora:
+        loaded = load_config(folder / "rootway.yaml")
+        seen, unseen = split(read_cases(folder), arguments.seed)
+        with Router(loaded, ":memory:") as router:
+            before = len(mistakes(router, unseen))
+        runs = [(len(seen), 0.0)]
+        if not arguments.last_only:
+            runs = [*((n, 0.0) for n in CURVE if n < len(seen)), *runs, *((len(seen), s) for s in WRONG_SHARES)]
+        for turns, share in runs:
+            row = trial(loaded, seen[:turns], unseen, before, share)
+            print(f"| {folder.name} | {turns:,} | {share:.0%} | {row}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""`rootway learn`: turn corrections into a candidate, judge it, and activate it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rootway.cli.commands.eval import GATE_FAILED
+from rootway.cli.commands.replay import say_comparison
+from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.output import say, say_json, say_table
+from rootway.contracts.errors import InputError
+from rootway.contracts.learning import CLASSES, ArtifactClass
+
+if TYPE_CHECKING:
+    from rootway.evaluation import Corpus
+    from rootway.learning.candidates import Candidate
+    from rootway.router import Router
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("learn")
+@click.option("--activate", is_flag=True, help="Make the candidate live if its gates pass, in running servers too.")
+@click.option("--cases", multiple=True, type=_PATH, help="Further labelled cases to judge it on.")
+@click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
+@click.option("--only", multiple=True, type=click.Choice(CLASSES), help="Learn just this class of artifact.")
+@click.option("--rule", metavar="ID", help="Judge one proposed rule, and nothing else.")
+@click.option("--candidate", "stored", metavar="ID", help="Take a candidate that was built before.")
+@click.option("--reason", default="", help="Kept in the receipt.")
+@click.option("--resume", is_flag=True, help="End a freeze. Needs --reason.")
+@click.option("--html", type=_PATH, help="Write the evidence packet as one page.")
+@config_option
+@state_option
+@json_option
+def command(
+    activate: bool,
+    cases: tuple[Path, ...],
+    holdout: tuple[Path, ...],
+    only: tuple[ArtifactClass, ...],
+    rule: str | None,
+    stored: str | None,
+    reason: str,
+    resume: bool,
+    html: Path | None,
+    config: Path,
+    state: str | None,
+    as_json: bool,
+) -> None:
+    """Build artifacts from operators' corrections, test them, and show which past turns would change.
+
+    Nothing changes without --activate. Exits with 3 when a hard gate refuses the candidate.
+    """
+    from rootway.learning.errors import EmptyLedgerError, NothingToLearnError
+
+    if sum(map(bool, (only, rule, stored, resume))) > 1 or (stored and (cases or holdout)):
+        raise click.UsageError(
+            "give one of --only, --rule, --candidate and --resume; a stored candidate takes no cases"
+        )
+    router = open_router(config, state)
+    learning = router.learning
+    if resume:
+        receipt = learning.resume(reason)
+        return say_json(receipt) if as_json else say("Adaptation goes on.")
+    try:
+        if stored:
+            candidate = learning.candidate(stored)
+        else:
+            candidate = learning.learn(cases=_corpora(router, cases, holdout), classes=only or None, rule=rule)
+    except EmptyLedgerError:
+        raise
+    except NothingToLearnError as nothing:
+        answer = {"id": None, "status": "nothing_to_learn", "activated": False, "detail": str(nothing)}
+        return say_json(answer) if as_json else say(f"{str(nothing)[:1].upper()}{str(nothing)[1:]}.")
+    if html:
+        _write_page(candidate, html)
+    if not as_json:
+        _say_candidate(router, candidate)
+    if activate and candidate.status not in ("refused", "active"):
+        learning.activate(candidate.id, reason=reason)
+        candidate = learning.candidate(candidate.id)
+    if as_json:
+        say_json(candidate.to_dict())
+    else:
+        say(f"\n{_outcome(candidate)}")
+    return click.get_current_context().exit(GATE_FAILED if candidate.status == "refused" else 0)
+
+
+def _corpora(router: "Router", cases: tuple[Path, ...], holdouts: tuple[Path, ...]) -> "list[Corpus]":
+    from rootway.learning.judging import load_corpora
+
+    return load_corpora(cases, holdouts, router.runtime.live.config)
+
+
+def _write_page(candidate: "Candidate", path: Path) -> None:
+    """The page quotes no turn, since `rootway forget` could not reach it."""
+    from rootway.evaluation.report import render_html
+
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path} is not an HTML file, and would be overwritten; name one that ends in .html")
+    try:
+        path.write_text(render_html(candidate.packet, {}), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror})") from None
+
+
+def _say_candidate(router: "Router", candidate: "Candidate") -> None:
+    report, learned = candidate.report, candidate.learned
+    evidence = report.evidence
+    changes: dict[ArtifactClass, str] = {
+        "classifier": f"examples: {evidence.strong:,} from operators' labels ({report.new_labels:,} new), "
+        f"{evidence.weak:,} weak",
+        "rules": f"{len(learned.rules):,} in force",
+        "thresholds": ", ".join(f"{row} {bar:g}" for row, bar in learned.thresholds.items()) or "the factory's",
+        "calibration": f"no-match share {learned.no_match_share or 'as usual'}",
+        "confusions": f"pairs that get a second look: {len(learned.confusions) // 2:,}",
+        "priors": f"missions with one for ties: {len(learned.priors):,}",
+    }
+    say(f"Candidate {candidate.id}\n")
+    say_table(("artifact", "would be"), [(name, changes[name]) for name in report.classes])
+    notes = {
+        "Users' corrections that wait for review in `rootway inbox`": evidence.unreviewed,
+        "Corrected follow-ups, which teach nothing outside their thread": report.follow_ups,
+        "Corrected turns whose text is no longer kept": report.text_gone,
+        "Proposed rules in `rootway inbox`": len(report.proposed_rules),
+    }
+    say("".join(f"{what}: {count:,}\n" for what, count in notes.items() if count))
+    say_comparison(router, report.past)
+    say("")
+    rows = [(gate.name, "hard" if gate.hard else "advice", gate.status, gate.detail) for gate in candidate.packet.gates]
+    say_table(("gate", "kind", "status", "detail"), rows)
+
+
+def _outcome(candidate: "Candidate") -> str:
+    version = candidate.activation.version if candidate.activation else None
+    return {
+        "active": f"Activated as version {version}. `rootway rollback` undoes it.",
+        "ready": f"The gates pass. To make it live: rootway learn --candidate {candidate.id} --activate",
+        "refused": f"Refused by {', '.join(gate.name for gate in candidate.packet.blocking)}. Nothing has changed.",
+        "stale": "The active artifacts have changed since it was judged.",
+        "retired": f"It was active as version {version}.",
+    }[candidate.status]

@@ -1,0 +1,117 @@
+"""Keeps one router under the active artifacts, as they are activated, rolled back, forgotten or quarantined."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Final
+
+from rootway.contracts.errors import RootwayError, StoreUnavailableError
+from rootway.learning.active import assemble, read_sources, usable_sources
+from rootway.learning.artifacts import ARTIFACTS, NOTHING, Learned
+from rootway.learning.controller import Controller, notice_kind, rollback_points
+from rootway.learning.errors import DamagedArtifactError
+from rootway.learning.wording import Wording
+from rootway.runtime.core import Runtime
+from rootway.store import lessons
+
+FORGOTTEN: Final = "forgotten"
+_POLL: Final = 0.25
+EXPIRY_CHECK: Final = 60.0
+_RETRY: Final = 5.0
+
+log = logging.getLogger("rootway")
+
+
+class Errand:
+    """Long work on a thread of its own, so that neither a turn nor the recorder waits for it. One run at a time."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._work = work
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        if not (self._thread and self._thread.is_alive()):
+            self._thread = threading.Thread(target=self._run, name="rootway-learning", daemon=False)
+            self._thread.start()
+
+    def _run(self) -> None:
+        try:
+            self._work()
+        except StoreUnavailableError as error:
+            log.debug("learning waits for the store: %s", error)
+        except RootwayError as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("learning failed in the background")
+
+
+class Follower:
+    """The new state is built aside and swapped in whole, so turns go on under the old one meanwhile."""
+
+    def __init__(self, runtime: Runtime, controller: Controller) -> None:
+        self._runtime, self._controller = runtime, controller
+        self._learned = NOTHING
+        self._sources: set[str] = set()
+        self._quarantines = runtime.notices.quarantines
+        self._due = float("inf")
+        self._lock = threading.Lock()
+        self._errand = Errand(self.sync)
+        for kind in (notice_kind(ARTIFACTS), FORGOTTEN):
+            runtime.notices.watch(kind, self._take_note)
+        try:
+            self.sync()
+        except DamagedArtifactError:
+            self._fall_back()
+        runtime.upkeep.every(_POLL, self._look)
+
+    def sync(self) -> None:
+        """Return once this router runs under what is active now. If that is damaged, it raises and stays as it is."""
+        runtime = self._runtime
+        with self._lock:
+            self._due = retry = time.monotonic() + _RETRY
+            runtime.notices.refresh()
+            self._due, self._quarantines = retry, runtime.notices.quarantines
+            try:
+                learned = self._controller.value(ARTIFACTS, Learned) or NOTHING
+            except DamagedArtifactError as error:
+                runtime.modes.fail("no-learning", f"{error}; `rootway rollback` leaves it", "artifacts")
+                self._adopt(self._learned)
+                raise
+            self._adopt(learned)
+            runtime.modes.clear("no-learning", "artifacts")
+            if self._due == retry:
+                self._due = time.monotonic() + EXPIRY_CHECK if self._sources else float("inf")
+
+    def _adopt(self, learned: Learned) -> None:
+        runtime = self._runtime
+        usable = [lesson.decision for lesson in usable_sources(learned, runtime.notices.is_quarantined)]
+        if learned == self._learned and lessons.kept(runtime.store.texts, usable) == self._sources:
+            return
+        wording = Wording(runtime.store.texts, runtime.live.config)
+        requests = read_sources(learned, wording, runtime.notices.is_quarantined)
+        runtime.replace_state(artifacts=assemble(learned, requests))
+        self._learned, self._sources = learned, set(requests)
+
+    def _fall_back(self) -> None:
+        """A router that starts has no state to keep, so it takes the nearest sound one."""
+        try:
+            moves = self._controller.history(ARTIFACTS)
+        except DamagedArtifactError:
+            return
+        for version in filter(None, rollback_points(moves)):
+            try:
+                self._adopt(self._controller.read(moves[version - 1].value or "", Learned))
+            except DamagedArtifactError as error:
+                log.warning("%s", error)
+            else:
+                break
+
+    def _take_note(self, _: object) -> None:
+        self._due = 0.0
+
+    def _look(self) -> None:
+        notices = self._runtime.notices
+        notices.refresh()
+        if self._due <= time.monotonic() or notices.quarantines is not self._quarantines:
+            self._errand.start()
