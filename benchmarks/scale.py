@@ -32,7 +32,8 @@ def start_and_route(folder: Path) -> None:
     from rootway import Router
 
     with Router.from_file(folder / "rootway.yaml", state=":memory:") as router:
-        router.route("hello")
+        if router.route("hello").disposition == "router_failure":
+            sys.exit("The router fails on this roster.")
         ready, seconds, right = time.perf_counter() - began, [], []
         for text, mission in json.loads((folder / "turns.json").read_text(encoding="utf-8")):
             began = time.perf_counter()

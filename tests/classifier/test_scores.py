@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rootway.routing.classifier.algebra import solve_ridge
+from rootway.routing.classifier.lexicon import unit_rows
 from rootway.routing.classifier.traffic import estimate_share, unowned_factor
 from tests.classifier.rosters import HEALTH, TWO, scorers_of
 
@@ -91,3 +93,15 @@ def test_the_share_of_no_match_is_recovered_without_labels(share, assumed):
     signs = draw.normal(np.where(draw.random(3000) < share, 1, -1))
     odds = np.exp(2 * signs) / 4 * unowned_factor(assumed)
     assert estimate_share((odds / (1 + odds)).tolist(), assumed) == pytest.approx(share, abs=0.04)
+
+
+@pytest.mark.parametrize("shortfall", [0, 0.3], ids=["near copies", "not positive definite"])
+def test_the_solver_holds_on_a_badly_conditioned_kernel(shortfall):
+    draw = np.random.default_rng(0)
+    vectors = unit_rows(draw.normal(size=(20, 64))[draw.integers(20, size=900)] + 3 + draw.normal(size=(900, 64)) / 50)
+    kernel = (4 * (vectors @ vectors.T) ** 2 - shortfall * np.eye(900)).astype(np.float32)
+    targets = draw.random((900, 3), np.float32)
+    solved, diagonal = solve_ridge(kernel, np.full(900, 0.05), targets)
+    inverse = np.linalg.inv(kernel + (0.4 if shortfall else 0.05) * np.eye(900))
+    assert np.abs(solved - inverse @ targets).max() < 0.02 * np.abs(solved).max()
+    assert diagonal == pytest.approx(inverse.diagonal(), rel=0.02)

@@ -20,12 +20,15 @@ class WordLlamaVectors:
         self.width: int = self._table.shape[1]
 
     def knows(self, word: str) -> bool:
-        return self._tokenizer.token_to_id(f"\u2581{word}") is not None
+        return self._token(word) is not None
 
     def vector(self, word: str) -> Floats:
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        if len(ids) == 1:
-            whole: Floats = self._table[ids[0]].astype(np.float32)
+        if (token := self._token(word)) is not None:
+            whole: Floats = self._table[token].astype(np.float32)
             return whole
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
         total: Floats = np.add.reduce(self._table.take(ids, 0).astype(np.float32))
         return total
+
+    def _token(self, word: str) -> int | None:
+        return self._tokenizer.token_to_id(f"\u2581{word}")  # The mark stands for the space before a word.

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from rootway.adapters.array_cache import ArrayCache
 from rootway.adapters.encoder import OnnxEncoder
@@ -78,7 +79,9 @@ def _compile(
     else:
         texts = [example.text for example in examples]
         encodings = _encode(texts, encoder, cache, {example.text for example in declared}) if encoder else None
-        tables = fit_tables(examples, len(names), vectors, encodings)
+        # More threads gain little here, change the last digits, and crawl when other processes want the cores.
+        with threadpool_limits(1, "blas"):
+            tables = fit_tables(examples, len(names), vectors, encodings)
         # Learned examples are users' words, which `rootway forget` could not reach in a cache.
         if examples == declared:
             cache.put(f"tables-{address}", to_arrays(tables))

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import kernels
+from rootway.routing.classifier.algebra import solve_ridge
 from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE, TALK, Example, merge
 from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
 from rootway.routing.classifier.words import WordVectors, words_of
 
-VERSION: Final = 2
+VERSION: Final = 4
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
 _RIDGE: Final = 0.2
@@ -139,11 +140,9 @@ def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
 def _fit(kernel: Floats, rows: _Rows) -> Fit:
     targets = np.zeros((len(kernel), rows.missions + ELSEWHERE + 1), np.float32)
     targets[np.arange(len(kernel)), rows.labels] = 1
-    kernel[np.diag_indices_from(kernel)] += _RIDGE / rows.weights.clip(0.01, 4)
-    inverse = _invert(kernel)
-    solved = inverse @ targets
+    solved, diagonal = solve_ridge(kernel, _RIDGE / rows.weights.clip(0.01, 4), targets)
     said = np.flatnonzero((rows.labels < rows.missions) & rows.said)
-    left_out = targets - solved / inverse.diagonal()[:, None]
+    left_out = targets - solved / diagonal[:, None]
     own = left_out[targets > 0]
     others = np.where(targets > 0, -1, left_out)[:, : rows.missions]
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
@@ -159,24 +158,8 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
 
 
-def _invert(matrix: Floats) -> Floats:
-    """Inverts a positive definite matrix in place, by blocks. numpy's `inv` takes eight times the memory."""
-    half = len(matrix) // 2
-    if half < 64:
-        matrix[:] = np.linalg.inv(matrix)
-        return matrix
-    first, between, last = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
-    carried = _invert(first) @ between
-    last -= between.T @ carried
-    between[:] = -carried @ _invert(last)
-    first -= between @ carried.T
-    matrix[half:, :half] = between.T
-    return matrix
-
-
 def _fit_guesser(kernel: Floats, encoded: Floats) -> tuple[Floats, Floats]:
     main_axes = np.linalg.eigh(encoded.T @ encoded).eigenvectors[:, -_GUESS_WIDTH:]
     targets = encoded @ main_axes
-    kernel[np.diag_indices_from(kernel)] += _GUESS_RIDGE
-    solved = _invert(kernel) @ targets
-    return np.ascontiguousarray(solved.T), unit_rows(targets - _GUESS_RIDGE * solved)
+    solved, _ = solve_ridge(kernel, np.full(len(kernel), _GUESS_RIDGE), targets)
+    return np.ascontiguousarray(solved.T), unit_rows(kernel @ solved)

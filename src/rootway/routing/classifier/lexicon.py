@@ -13,6 +13,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
+from rootway.routing.classifier.algebra import product
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
@@ -109,13 +110,13 @@ class Lexicon:
         vector, overlaps = total[self._vector], total[self._by_grams]
         overlaps *= (total.item(0) or 1.0) ** -0.5
         vector *= (float(vector.dot(vector)) or 1.0) ** -0.5
-        return overlaps, self._meanings.dot(vector)
+        return overlaps, product(self._meanings, vector)
 
     def coverage(self, words: Collection[str], vocabulary: Floats) -> float:
         """The mean cosine of each word with its nearest in `vocabulary`, weighted by how much the word matters."""
         vectors = self._shares(words)[:, self._vector]
         squares = np.vecdot(vectors, vectors)
-        return float((vectors @ vocabulary.T).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
+        return float(np.matvec(vocabulary, vectors).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
 
     def _shares(self, words: Collection[str]) -> Floats:
         return np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))

@@ -75,7 +75,10 @@ def passages_of(text: str) -> tuple[list[Passage], bool]:
     """The passages of a long text that are worth scoring, and whether they cover all of it."""
     whole = len(text) <= _MAX_CHARACTERS
     if not whole:
-        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
+        # Half a line of a log would pass for prose.
+        head, tail = text[: _MAX_CHARACTERS // 2], text[-_MAX_CHARACTERS // 2 :]
+        head_end, tail_start = head.rfind("\n", -_MAX_PASSAGE), tail.find("\n", 0, _MAX_PASSAGE)
+        text = f"{head[:head_end]}\n{tail[tail_start + 1 :]}"
     lines = _BEFORE_TIMESTAMP.sub("\n", text).splitlines()
     # Lines of a log differ in their numbers alone, so one of each shape stands for the rest.
     shapes = _SERIAL.sub("0", "\n".join(lines)).split("\n")

@@ -12,6 +12,7 @@ from msgspec import Struct
 from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
+from rootway.routing.classifier.algebra import product
 from rootway.routing.classifier.calibration import Scale
 from rootway.routing.classifier.examples import Example
 from rootway.routing.classifier.fitting import Fit, Tables
@@ -107,7 +108,9 @@ class Scoring:
             return scores
         centred = vector - encoded.centre
         centred *= (float(centred.dot(centred)) or 1.0) ** -0.5
-        values, leaders = self._rank(kernels.with_encoder(likeness.kernel, encoded.vectors.dot(centred)), encoded.fit)
+        values, leaders = self._rank(
+            kernels.with_encoder(likeness.kernel, product(encoded.vectors, centred)), encoded.fit
+        )
         coverage = self._lexicon.coverage(likeness.words, self._vocabulary(leaders[0]))
         if not any(map(self.speller.knows, likeness.words)):
             values -= _GIBBERISH
@@ -115,7 +118,7 @@ class Scoring:
 
     def _rank(self, kernel: Floats, fit: Fit) -> tuple[Floats, list[int]]:
         if self._missions <= _MANY_MISSIONS:
-            values = fit.weights.dot(kernel)
+            values = product(fit.weights, kernel)
         else:
             # A mission with no example near the text scores next to nothing, so a large roster skips most.
             near = self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]]

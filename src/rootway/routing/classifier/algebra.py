@@ -1,0 +1,50 @@
+"""The two pieces of linear algebra that numpy's own routines do at too high a price."""
+
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rootway.contracts.reasoning import Floats
+
+_ONE_THREAD: Final = 400_000
+"""OpenBLAS shares a product of more elements among threads, and on a busy machine waits milliseconds for them."""
+_SMALL: Final = 192
+
+
+def product(matrix: Floats, vector: Floats) -> Floats:
+    """A matrix times a vector, on the calling thread."""
+    if matrix.size > _ONE_THREAD and len(matrix) > 1:
+        half = len(matrix) // 2
+        return np.concatenate((product(matrix[:half], vector), product(matrix[half:], vector)))
+    whole: Floats = matrix.dot(vector)
+    return whole
+
+
+def solve_ridge(kernel: Floats, ridge: NDArray[np.float64], targets: Floats) -> tuple[Floats, Floats]:
+    """With `ridge` added to the kernel's diagonal: its inverse times the targets, and that inverse's diagonal."""
+    factor = np.empty_like(kernel)
+    for _ in range(16):
+        factor[:] = kernel
+        factor[np.diag_indices_from(factor)] += ridge
+        try:
+            _invert_factor(factor)
+        except np.linalg.LinAlgError:
+            ridge = ridge * 2  # Clipped cosines can leave a kernel slightly short of positive definite.
+        else:
+            return factor.T @ (factor @ targets), np.einsum("ij,ij->j", factor, factor)
+    raise ValueError("The examples' vectors are not all finite.")
+
+
+def _invert_factor(matrix: Floats) -> Floats:
+    """Replaces a matrix by the inverse of its Cholesky factor. numpy would work on several copies in doubles."""
+    if len(matrix) <= _SMALL:
+        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return matrix
+    half = len(matrix) // 2
+    first, below, last = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
+    below[:] = below @ _invert_factor(first).T
+    last -= below @ below.T
+    below[:] = -_invert_factor(last) @ (below @ first)
+    matrix[:half, half:] = 0
+    return matrix
