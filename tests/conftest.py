@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from tests.postgres import Postgres
 
@@ -14,7 +14,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 for variable in ("ROOTWAY_STATE", "ROOTWAY_API_KEY"):
     os.environ.pop(variable, None)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+# A mutation run needs to know only that a property fails.
+phases = [Phase.explicit, Phase.generate] if "HYPOTHESIS_NO_SHRINKING" in os.environ else list(Phase)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, phases=phases, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

@@ -19,6 +19,7 @@ from rootway.contracts.execution import Ask, Receipt, ReceiptState, Result
 from rootway.contracts.record import Correction
 from rootway.contracts.terms import Access
 from rootway.contracts.turn import OPERATOR, Principal, Turn
+from rootway.learning.learner import Learner
 from rootway.runtime.checks import check_text
 from rootway.runtime.colony import Colony
 from rootway.runtime.core import Runtime
@@ -30,6 +31,8 @@ from rootway.store.ledger import Query
 from rootway.store.store import default_state
 
 if TYPE_CHECKING:
+    from rootway.learning.candidates import Candidate
+    from rootway.learning.controller import Activation
     from rootway.migration.migration import Migration
     from rootway.runtime.account import Account
     from rootway.runtime.replay import Comparison, Replay
@@ -64,6 +67,7 @@ class Router:
         self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)
+        self.learning = Learner(self.runtime, pinned=artifacts is not FACTORY, background=background)
         if loaded.config.legacy:
             self.migration.engage()
 
@@ -194,6 +198,14 @@ class Router:
 
         loaded = config if isinstance(config, LoadedConfig) else load_config(Path(config))
         return compare(self.runtime, loaded, Query(**filters))  # type: ignore[arg-type]
+
+    def learn(self, *, activate: bool = False, by: Principal = OPERATOR) -> "Candidate":
+        """Build and judge artifacts from the ledger. With `activate`, make them live if the gates pass."""
+        return self.learning.learn(activate=activate, by=by)
+
+    def rollback(self, *, to: int | None = None, reason: str = "", by: Principal = OPERATOR) -> "Activation":
+        """Restore the artifacts that were active before, or version `to` (0 is the factory baseline)."""
+        return self.learning.rollback(to=to, reason=reason, by=by)
 
     def forget(self, *, thread: str | None = None, user: str | None = None, older_than: float | None = None) -> int:
         """Erase from the disk the text that matches every filter (`older_than` in seconds), and count its turns."""

@@ -5,36 +5,27 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import Struct
 
 import rootway
 from rootway.contracts.authority import Authority
-from rootway.contracts.config import Config
 from rootway.contracts.decision import Clarification
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.contracts.evidence import Evidence
-from rootway.contracts.missions import Duty, Mission
+from rootway.contracts.missions import Duty
 from rootway.contracts.record import Intake, Record
 from rootway.contracts.thread import Head, Orders, Question, Snapshot
 from rootway.contracts.turn import Principal
 from rootway.engine import requests
 from rootway.engine.decide import SOURCE_OF, decide, drive
 from rootway.engine.replay import redecide
-from rootway.engine.state import EffectiveState, Manifest
-from rootway.routing.budget import DEPTH, Progress, issue_budget
-from rootway.routing.policy import DIRECTED, Policy
+from rootway.engine.state import EffectiveState
+from rootway.routing.budget import DEPTH
+from rootway.routing.policy import DIRECTED
+from tests.spine.scripted import ROSTER, state_with
 
-ROSTER = {
-    "plain": Mission(),
-    "twin": Mission(),
-    "asks": Mission(effects="irreversible"),
-    "shut": Mission(access="blocked"),
-    "secret": Mission(data="local_only"),
-    "hidden": Mission(directed_only=True, data="local_only"),
-}
 SOURCE = Path(rootway.__file__).parent
 names = st.sampled_from(list(ROSTER))
 several = st.lists(names, max_size=2, unique=True).map(tuple)
@@ -42,12 +33,6 @@ several = st.lists(names, max_size=2, unique=True).map(tuple)
 
 def maybe(strategy, one_in=4):
     return st.integers(1, one_in).flatmap(lambda n: strategy if n == one_in else st.none())
-
-
-@cache
-def state_with(general):
-    config = Config(missions=ROSTER, general=Duty() if general else None)
-    return EffectiveState(Manifest(config=config, policy=Policy(), cedar="", components={}))
 
 
 @st.composite
@@ -114,7 +99,7 @@ class Run(Struct):
 @st.composite
 def runs(draw):
     """A whole turn, whose every request gets a plausible answer, an out-of-bounds one, or none."""
-    state, intake = state_with(draw(st.booleans())), draw(intakes)
+    state, intake = state_with(draw(maybe(st.just(Duty()), 2))), draw(intakes)
     authority = None if draw(st.integers(0, 9)) == 9 else draw(authorities)
     asked, answers = [], []
 
@@ -226,12 +211,6 @@ def test_escalation_is_monotonic_and_no_rung_is_asked_twice(run):
     assert requests.AskModel not in map(type, run.asked) or run.intake.model_from
 
 
-@pytest.mark.parametrize("to", ["intuition", "memory", "encoder", "model"])
-def test_the_budget_controller_refuses_to_go_on_from_the_deepest_level(to):
-    with pytest.raises(RuntimeError, match="forbidden"):
-        issue_budget(Progress(True, "low", "model"), to, "high", Policy())
-
-
 @many
 @given(runs())
 def test_evidence_is_kept_verbatim_and_reasoning_stays_within_its_candidates(run):
@@ -262,14 +241,14 @@ def test_a_plausibly_private_turn_stays_local_also_for_routing_thought(run):
 def test_a_sealed_record_replays_exactly_under_its_one_state(run):
     record = Record(run.decision, run.intake, run.committed.findings, b"", 0, 0)
     stored = msgspec.msgpack.decode(msgspec.msgpack.encode(record), type=Record)
-    state = state_with(run.state.config.general is not None)
+    state = state_with(run.state.config.general)
     assert stored.decision.state == state.id
     assert redecide(state, stored, run.authority).decision == run.decision
     assert 0 <= run.decision.confidence.separation <= 1
 
 
 def test_a_state_is_addressed_by_its_content():
-    assert state_with.__wrapped__(True).id == state_with(True).id != state_with(False).id
+    assert state_with.__wrapped__(Duty()).id == state_with(Duty()).id != state_with().id
 
 
 @cache

@@ -82,10 +82,11 @@ def _propose(record: WorkingRecord, authority: Authority, executing: bool) -> Co
     if record.clarification or selection is None:
         return _seal(record, "clarification_required", None, _NOT_NEEDED)
     target = selection.mission or GENERAL
-    if selection.mission is None and state.config.general is None:
-        return _seal(record, "no_match", None, _NOT_NEEDED)
-    if target == GENERAL and state.config.general and state.config.general.data == "local_only":
-        record.data = "local_only"
+    if target == GENERAL:
+        if state.config.general is None:
+            return _seal(record, "no_match", None, _NOT_NEEDED)
+        if state.config.general.data == "local_only":
+            record.data = "local_only"
     resumed = intake.resumption
     directed = resumed.directed if resumed else selection.basis in DIRECTED or selection.basis == "reference"
     approved = resumed is not None and resumed.approved

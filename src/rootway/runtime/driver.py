@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _AUTHORITY_HOLDS: Final = 0.005
 """Seconds for which the authority read at intake also serves as the reading at commit."""
-_LONG_TURN: Final = 20_000
+LONG_TURN: Final = 20_000
 
 log = logging.getLogger("rootway")
 
@@ -55,7 +55,7 @@ class Routed(Struct, frozen=True, gc=False):
 
 async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: bool) -> Routed:
     started, now, live, text = time.perf_counter(), time.time(), runtime.live, turn.text
-    key = _check(turn)
+    key = check_turn(turn)
     raw = text.encode(errors="replace")
     if not text.isascii():
         text = raw.decode()
@@ -64,7 +64,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     except StoreError as error:
         snapshot, readable = NEW_THREAD, False
         runtime.modes.fail("reduced-context", str(error))
-    if len(text) > _LONG_TURN:
+    if len(text) > LONG_TURN:
         directives, request, fingerprint = await waiter.compute(_read, runtime, live, turn, text)
     else:
         directives, request, fingerprint = _read(runtime, live, turn, text)
@@ -79,7 +79,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         runtime.services.model_from(live) if not runtime.shedding else None,
         runtime.modes.active,
         turn.mission and runtime.mission_named(turn.mission, live),
-        _is_typed(turn),
+        is_typed(turn),
         turn.data,
         None,
         turn.legacy,
@@ -114,7 +114,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     return Routed(decision, committed.permit, live, _without_command(text, request, directives), record)
 
 
-def _check(turn: Turn) -> str | None:
+def check_turn(turn: Turn) -> str | None:
     """Returns the thread's key."""
     check_text(turn.text)
     if turn.principal.user is not None:
@@ -125,12 +125,12 @@ def _check(turn: Turn) -> str | None:
     return thread_key(turn.principal, turn.thread)
 
 
-def _is_typed(turn: Turn) -> bool:
+def is_typed(turn: Turn) -> bool:
     return turn.typed and turn.principal.role != "agent"
 
 
 def _read(runtime: "Runtime", live: LiveState, turn: Turn, text: str) -> tuple[Directives, str, bytes]:
-    if _is_typed(turn):
+    if is_typed(turn):
         directives, request = live.reader.read(text)
         return directives, request, runtime.fingerprint(text)
     return NO_DIRECTIVES, text, runtime.fingerprint(text)
@@ -173,7 +173,7 @@ class _Attempt(Struct, gc=False):
         match request:
             case requests.Score():
                 # Looking for private content may call the encoder.
-                if len(senses.request) > _LONG_TURN or senses.live.effective.eligibility.private:
+                if len(senses.request) > LONG_TURN or senses.live.effective.eligibility.private:
                     return await self.waiter.compute(senses.score, request.also)
                 return senses.score(request.also)
             case requests.ReadAuthority():

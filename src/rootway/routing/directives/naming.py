@@ -21,6 +21,7 @@ from rootway.routing.directives.vocabulary import (
 
 _JOINERS = frozenset(("and", "or", "nor", ","))
 _OWNERS = frozenset(("the", "my", "our", "your"))
+_PROFESSIONS = frozenset(("agent", "specialist"))
 # A mistyped name is looked for only where a frame could put it.
 _BEFORE_A_SLIP = WORK_VERBS | word_set(
     "to for with in under via the use ask have let keep leave meant not skip but @ #"
@@ -139,6 +140,8 @@ def _dressed(naming: Naming, tokens: Sequence[Token], words: Sequence[str]) -> N
     titled = words[end] in MISSION_NOUNS or before == "mission"
     start -= bool(sigil) or before == "mission"
     if words[end] in MISSION_NOUNS or words[end] in TEAM_NOUNS:
+        # "My travel agent" is someone in the user's own life.
+        personal = words[start - 1] == "my" and words[end] in _PROFESSIONS
         end += 1
-        start -= start > 0 and words[start - 1] in _OWNERS
+        start -= start > 0 and words[start - 1] in _OWNERS and not personal
     return naming._replace(start=start, end=end, sigil=sigil, titled=titled)

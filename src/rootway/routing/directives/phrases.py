@@ -103,7 +103,7 @@ _MODIFIERS = {
     "FOR_THIS": "(for | on | with) THIS | this time [around | round] | [just] this once",
     "NO": """no | nope | nah | naw | noo | nooo | wrong [one] | oops | whoops | oop | woops | correction | incorrect
         | (that is | that was | you got (that | it)) (wrong | not right | incorrect) | not quite
-        | not (that one | there)""",
+        | not (that one | there) | [that is] not what i (meant | wanted)""",
     "RETHINK": """NO | actually | sorry | wait | hang on | hold on | my (bad | mistake | fault) | apologies | ugh | argh
         | on second (thought | thoughts) | scratch that | i said | instead""",
     "FILLER": """please | ok | hey | hi | hello | yo | oh | ah | um | uh | hm | hmm | er | erm | so | and | but | also
