@@ -11,14 +11,14 @@ from typing import Any, Protocol, TypeVar
 from sqlalchemy import Table
 
 from rootway.contracts.errors import StoreError, StoreUnavailableError
-from rootway.store.backends import Backend, BusyError
+from rootway.store.admission import CONNECTIONS, Admission
+from rootway.store.backends import Backend, BusyError, SilentError
 from rootway.store.statements import Row, Statement, Values
 
 T = TypeVar("T")
 
 PATIENCE = 5.0
 """Seconds that a statement waits for another process's lock."""
-_IDLE_CONNECTIONS = 8
 _VALUES_A_STATEMENT = 8000
 _NOTHING: Values = {}
 
@@ -44,6 +44,8 @@ class Session:
 
     def __init__(self, backend: Backend, connection: Any, caller: _Caller) -> None:
         self.connection = connection
+        self.holder = 0
+        self.silence: SilentError | None = None
         self._backend = backend
         self._caller = caller
         self._cursor = connection.cursor()
@@ -74,7 +76,10 @@ class Session:
             cursor.execute(sql, values)
             rows: list[Row] = cursor.fetchall() if cursor.description else []
         except self._backend.failure as error:
-            return _retry(lambda: self.execute(sql, values, 0), self._backend.translate(error), patience, self._caller)
+            failure = self._backend.translate(error)
+            if isinstance(failure, SilentError):
+                self.silence = failure
+            return _retry(lambda: self.execute(sql, values, 0), failure, patience, self._caller)
         return rows
 
 
@@ -98,6 +103,7 @@ class Database:
         self.backend = backend
         self._caller = _Caller()
         self._idle: tuple[list[Session], list[Session]] = ([], [])
+        self._admission = None if backend.embedded else Admission(backend.name)
         self._closed = False
         self._only: Session | None = None
         self._turn_taking = threading.RLock()
@@ -106,7 +112,7 @@ class Database:
             self._only = self._connect(durable=False)
 
     def run(self, statement: Statement, values: Values = _NOTHING, /, patience: float = PATIENCE) -> list[Row]:
-        """One statement, committed at once. It survives the process's death, but perhaps not a power cut."""
+        """One statement, committed at once. On SQLite it survives the process's death, but perhaps not a power cut."""
         session = self._take(False)
         try:
             return session.run(statement, values, patience)
@@ -163,12 +169,11 @@ class Database:
         """In a forked child, the parent's connections may be neither used nor closed."""
         self._inherited = self._idle
         self._idle = ([], [])
+        self._admission = self._admission and Admission(self.backend.name)
 
     def close(self) -> None:
         self._closed = True
-        for idle in self._idle:
-            while idle:
-                idle.pop().connection.close()
+        self._close_idle()
         if self._only is not None:
             with self._turn_taking:
                 self._only.connection.close()
@@ -178,14 +183,34 @@ class Database:
             if not self._turn_taking.acquire(blocking=not self._caller.on_loop):
                 raise _WouldWaitError
             return self._only
+        if self._admission:
+            return self._take_remote(self._admission)
         if durable and self._caller.on_loop:
             raise _WouldWaitError
-        idle = self._idle[durable]
+        return self._reuse(durable) or self._connect(durable)
+
+    def _take_remote(self, admission: Admission) -> Session:
+        """A server's connections are all durable."""
+        admission.enter()
+        thread = threading.get_ident()
+        try:
+            if (session := self._reuse(True)) is None:
+                session = self._connect(True)
+                admission.answered()
+        except BaseException as error:
+            if isinstance(error, SilentError):
+                admission.fell_silent(error)
+            admission.leave(thread)
+            raise
+        session.holder = thread
+        return session
+
+    def _reuse(self, durable: bool) -> Session | None:
         while True:
             try:
-                session = idle.pop()
+                session = self._idle[durable].pop()
             except IndexError:
-                return self._connect(durable)
+                return None
             if self.backend.embedded or self.backend.is_usable(session.connection):
                 return session
             session.connection.close()
@@ -193,10 +218,27 @@ class Database:
     def _give(self, session: Session, durable: bool) -> None:
         if session is self._only:
             self._turn_taking.release()
-        elif self._closed or len(self._idle[durable]) >= _IDLE_CONNECTIONS:
+            return
+        admission, holder, silence = self._admission, session.holder, session.silence
+        idle = self._idle[durable or admission is not None]
+        if self._closed or silence or len(idle) >= CONNECTIONS:
             session.connection.close()
         else:
-            self._idle[durable].append(session)
+            idle.append(session)
+        if admission:
+            if silence:
+                admission.fell_silent(silence)
+                # They went the same way, and each would take seconds to show it.
+                self._close_idle()
+            else:
+                admission.answered()
+            admission.leave(holder)
+
+    def _close_idle(self) -> None:
+        for idle in self._idle:
+            with suppress(IndexError):
+                while True:
+                    idle.pop().connection.close()
 
     def _connect(self, durable: bool, patience: float = PATIENCE) -> Session:
         if self._closed:

@@ -1,16 +1,19 @@
 """Opens the state that `--state` names: a folder, `:memory:` or a PostgreSQL URL."""
 
 import os
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Final
 
 from rootway.contracts.errors import ConfigError, StoreUnavailableError
 from rootway.store import content, schema
-from rootway.store.backends import Backend, PostgreSQL, SQLite
+from rootway.store.backends import Backend, SQLite
 from rootway.store.database import Database
 
 IN_MEMORY: Final = ":memory:"
+_NOT_A_FOLDER: Final = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=", re.IGNORECASE)
+"""A mistyped URL must not become a folder: the node would run alone, with a password in the folder's name."""
 
 
 class Store:
@@ -23,8 +26,8 @@ class Store:
         if self.in_memory:
             backends = [SQLite(None)]
         elif isinstance(location, str) and location.startswith(("postgresql://", "postgres://")):
-            backends = [PostgreSQL(location)]
-        elif isinstance(location, str) and "://" in location:
+            backends = [_postgresql(location)]
+        elif _NOT_A_FOLDER.search(os.fspath(location)):
             raise ConfigError("the state must be a folder, :memory: or a postgresql:// URL")
         else:
             self.folder = Path(location).expanduser().absolute()
@@ -53,6 +56,14 @@ class Store:
 
 def default_state(config: Path) -> Path:
     return config.parent / ".rootway"
+
+
+def _postgresql(url: str) -> Backend:
+    try:
+        from rootway.store.backends.postgresql import PostgreSQL
+    except ImportError:
+        raise ConfigError("a PostgreSQL state needs rootway's `postgres` extra") from None
+    return PostgreSQL(url)
 
 
 def _private_files(folder: Path, *names: str) -> list[Path]:

@@ -7,11 +7,15 @@ from typing import Any, Protocol
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from sqlalchemy.engine import Dialect
 
-from rootway.contracts.errors import ConfigError, StoreError, StoreUnavailableError
+from rootway.contracts.errors import StoreError, StoreUnavailableError
 
 
 class BusyError(StoreUnavailableError):
     """Another writer holds the lock. Nothing was done, so the statement can be sent again."""
+
+
+class SilentError(StoreUnavailableError):
+    """The server neither answered nor refused. A statement that was sent may still take effect."""
 
 
 class Backend(Protocol):
@@ -67,53 +71,3 @@ class SQLite:
         if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             return StoreUnavailableError(f"the store {self.name} is unavailable: {error}")
         return StoreError(f"the store {self.name} refused a statement: {error}")
-
-
-class PostgreSQL:
-    embedded = False
-    begin = "BEGIN"
-    placeholder = "%s"
-
-    def __init__(self, url: str) -> None:
-        try:
-            import psycopg
-        except ImportError:
-            raise ConfigError("a PostgreSQL state needs rootway's `postgres` extra") from None
-        from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
-
-        try:
-            given = psycopg.conninfo.conninfo_to_dict(url)
-        except psycopg.ProgrammingError:
-            raise ConfigError("the state is not a valid URL; write postgresql://USER@HOST:PORT/DATABASE") from None
-        # Without these, a cut network leaves a turn waiting for the kernel's quarter of an hour.
-        timeouts = {"connect_timeout": 3, "tcp_user_timeout": 5000, "keepalives_idle": 3, "keepalives_interval": 1}
-        self._settings: dict[str, Any] = timeouts | given
-        self._psycopg = psycopg
-        self.failure: type[Exception] = psycopg.Error
-        self.dialect: Dialect = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
-        self.name = f"postgresql://{given.get('host', '')}/{given.get('dbname', '')}"
-
-    def connect(self, durable: bool) -> Any:
-        connection = self._psycopg.connect(autocommit=True, **self._settings)
-        connection.execute(
-            f"SET synchronous_commit = {'on' if durable else 'off'};"
-            "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s'"
-        )
-        return connection
-
-    def is_usable(self, connection: Any) -> bool:
-        """An idle connection has something to read only when the server has closed it."""
-        import selectors
-
-        if connection.closed:
-            return False
-        with selectors.DefaultSelector() as selector:
-            selector.register(connection.fileno(), selectors.EVENT_READ)
-            return not selector.select(0)
-
-    def translate(self, error: Exception) -> StoreError:
-        # Later lines of a server's message can quote the row.
-        cause = str(error).partition("\n")[0]
-        if isinstance(error, self._psycopg.OperationalError | self._psycopg.InterfaceError):
-            return StoreUnavailableError(f"the store {self.name} is unavailable: {cause}")
-        return StoreError(f"the store {self.name} refused a statement: {cause}")
