@@ -163,9 +163,16 @@ class Receipts:
             gone = receipt.id not in self._held
         else:
             gone = receipt.held_until <= now or _has_exited(receipt.holder)
-        if gone:
+        if gone and self._was_answered(receipt):
+            receipts.finish(self._db, replace(receipt, state="confirmed"), now + KEY_SECONDS)
+        elif gone:
             receipts.abandon(self._db, receipt, now + KEY_SECONDS)
         return gone
+
+    def _was_answered(self, receipt: Receipt) -> bool:
+        """Its holder died between storing the result and closing the receipt."""
+        kept = content.get(self._texts, receipt.decision or "").get(f"result:{receipt.id}")
+        return kept is not None and msgspec.msgpack.decode(kept, type=Result).status != "unknown"
 
     def _result_of(self, receipt: Receipt) -> Result:
         kept = content.get(self._texts, receipt.decision or "")
