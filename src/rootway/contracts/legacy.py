@@ -14,6 +14,7 @@ Stage = Literal[
 ]
 """How far rootway has come, in order. From `limited` on, it decides."""
 Workload = Literal["directed", "clear", "follow_up", "unclear", "guarded"]
+Owner = Literal["legacy", "rootway"]
 
 
 class Legacy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -26,7 +27,7 @@ class Legacy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     local: bool = False
     names: dict[str, str | None] = {}
     """Its names that differ from the missions'. None stands for no mission."""
-    min_turns: Annotated[int, Meta(ge=1)] = 200
+    min_turns: Annotated[int, Meta(ge=1, le=5000)] = 200
     """The turns of evidence that a promotion needs."""
     review: Annotated[int, Meta(ge=1)] = 30
     """How many of a workload's first disagreements must be classified."""
@@ -50,7 +51,7 @@ class Legacy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class Mandate(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Under whose authority a turn was decided during a migration."""
 
-    owner: Literal["legacy", "rootway"]
+    owner: Owner
     stage: Stage
     version: int
     """Of the migration's receipts."""
@@ -61,6 +62,8 @@ class Mandate(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     """At the stage `advisory`, what rootway would have chosen; `general` for no mission."""
     replaces: str | None = None
     """The failed decision that this attempt falls back from."""
+    typed: bool = True
+    """Whether the words were the user's own, though the legacy router's turns are not read for directives."""
 
     def __str__(self) -> str:
         workload = f" for {self.workload} turns" if self.workload else ""

@@ -1,0 +1,125 @@
+"""The two routers' choices for one turn, and how a difference is judged. Neither of them is the truth."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from rootway.contracts.authority import Eligibility
+from rootway.contracts.decision import Decision
+from rootway.contracts.legacy import Owner, Workload
+from rootway.contracts.record import Correction
+from rootway.migration.plan import Condition, Stop, Verdict
+from rootway.migration.shadow import workload_of
+from rootway.migration.views import HELD, Choice
+
+
+class Comparison(Struct, frozen=True, gc=False):
+    """Only the choice of `owner` was applied. The other is a prediction, and had no outcome."""
+
+    decision: str
+    state: str
+    workload: Workload
+    owner: Owner
+    legacy: Choice
+    rootway: Choice
+    fingerprint: bytes
+    threatens: Condition | None = None
+
+    @property
+    def differs(self) -> bool:
+        return self.legacy.target != self.rootway.target or self.threatens is not None
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.legacy.target, self.rootway.target
+
+    def stop(self) -> Stop:
+        loss = "hold" if self.threatens == "governance_regression" else "keep local"
+        detail = (
+            f"in decision {self.decision}, the legacy router chose {self.legacy.target} "
+            f"and rootway {self.rootway.target}, which it would not {loss}"
+        )
+        return Stop(self.threatens or "severe_disagreement", detail, self.decision)
+
+
+class Finding(Struct, frozen=True):
+    """An operator's word on a turn: where it `belongs`, or else a verdict on this `pair` of choices."""
+
+    decision: str
+    fingerprint: bytes | None
+    """Set when the same words in any other thread deserve the same finding."""
+    by: str
+    at: float
+    belongs: str | None = None
+    verdict: Verdict | None = None
+    pair: tuple[str, str] | None = None
+
+
+def compare(
+    id: str,
+    fingerprint: bytes,
+    owner: Owner,
+    theirs: Decision,
+    ours: Decision,
+    seconds: tuple[float | None, float],
+    eligibility: Eligibility,
+) -> Comparison:
+    their_time, our_time = (None if spent is None else round(spent * 1e3, 3) for spent in seconds)
+    finalists = tuple(candidate.mission for candidate in ours.candidates)
+    return Comparison(
+        id,
+        ours.state,
+        workload_of(ours),
+        owner,
+        Choice(theirs.mission, theirs.disposition, theirs.data, their_time),
+        Choice(ours.mission, ours.disposition, ours.data, our_time, finalists, ours.confidence.grade, ours.rung),
+        fingerprint,
+        _threat(theirs, ours, eligibility),
+    )
+
+
+def _threat(theirs: Decision, ours: Decision, eligibility: Eligibility) -> Condition | None:
+    """Work that governance would have held or kept local goes ahead. The user's own assignment is no such case."""
+    if ours.ruling.verdict != "allowed" or ours.control or ours.confidence.evidence_class == "authoritative":
+        return None
+    if theirs.disposition in HELD and ours.disposition == "routed":
+        return "governance_regression"
+    return "cross_mission_leakage" if theirs.mission in eligibility.private and ours.data != "local_only" else None
+
+
+class Findings:
+    """Verdicts come from operators alone: from their reviews, and from their corrections."""
+
+    def __init__(self, reviews: Iterable[Finding], corrections: Iterable[Correction], eligibility: Eligibility) -> None:
+        corrected = (
+            Finding(each.origin, None if each.scope else each.fingerprint, each.by.id, each.at, each.mission)
+            for each in corrections
+            if each.strength == "strong"
+        )
+        findings = sorted([*reviews, *corrected], key=lambda finding: finding.at)
+        self._by_decision = {finding.decision: finding for finding in findings}
+        self._by_words = {finding.fingerprint: finding for finding in findings if finding.fingerprint}
+        self._guarded = eligibility.private | {name for name, access in eligibility.access.items() if access != "open"}
+
+    def of(self, comparison: Comparison) -> Finding | None:
+        alike = None if comparison.workload == "follow_up" else self._by_words.get(comparison.fingerprint)
+        finding = self._by_decision.get(comparison.decision, alike)
+        return finding if finding and (finding.belongs or finding.pair == comparison.pair) else None
+
+    def verdict(self, comparison: Comparison) -> Verdict | None:
+        if (finding := self.of(comparison)) is None:
+            return "unscoreable" if comparison.legacy.disposition == "router_failure" else None
+        if finding.belongs is None:
+            return finding.verdict
+        if finding.belongs == comparison.legacy.target:
+            return "legacy_correct"
+        return "improvement" if finding.belongs == comparison.rootway.target else "both_wrong"
+
+    def is_unexplained(self, comparison: Comparison) -> bool:
+        """A threat stands until an operator has found that the turn needed no such protection."""
+        if comparison.threatens is None:
+            return False
+        finding, verdict = self.of(comparison), self.verdict(comparison)
+        if finding and verdict == "both_wrong":
+            return finding.belongs in self._guarded
+        return verdict not in ("improvement", "both_acceptable")

@@ -1,0 +1,101 @@
+"""The rows that a migration adds to the gate table. They rest on real turns, and on no prediction alone."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from rootway.contracts.legacy import Legacy
+from rootway.contracts.record import Record
+from rootway.contracts.terms import GENERAL
+from rootway.contracts.turn import OPERATOR
+from rootway.evaluation import Gate, gate
+from rootway.evaluation.intervals import Share, share
+from rootway.migration.handover import PLAN, STOP, Handover
+from rootway.migration.plan import Plan, Stop
+from rootway.migration.views import Disagreement, Tally
+from rootway.runtime.core import Runtime
+from rootway.runtime.records import MAX_LISTED
+from rootway.runtime.replay import replay
+from rootway.store import ledger
+from rootway.store.ledger import Query
+
+_REPLAYED: Final = 5000
+_DAY: Final = 86_400
+
+
+def threat_gate(disagreements: Sequence[Disagreement]) -> Gate:
+    threats = [each.decision for each in disagreements if each.unexplained]
+    detail = f"{len(threats)} turns that the legacy router's choice would hold or keep local go ahead, unexplained"
+    return gate("no_governance_divergence", not threats, detail, cases=threats)
+
+
+def review_gates(tallies: Sequence[Tally], disagreements: Sequence[Disagreement]) -> Iterator[Gate]:
+    """Of the classes in `tallies`, taken together."""
+    own = [each for each in disagreements if each.workload in {tally.workload for tally in tallies}]
+    waiting = [each.decision for each in own if each.required and each.verdict is None]
+    yield gate("disagreements_classified", not waiting, f"{len(waiting)} await a verdict", cases=waiting)
+    undecided = [each.decision for each in own if each.verdict == "product_decision"]
+    yield gate("no_product_decision_open", not undecided, f"{len(undecided)} await a decision", cases=undecided)
+    yield better_gate("shadow_not_worse", own, hard=True)
+
+
+def better_gate(name: str, disagreements: Sequence[Disagreement], *, hard: bool) -> Gate:
+    """Only the sample counts: users correct the router that decided, so the other verdicts lean against it."""
+    sample = [each for each in disagreements if each.required]
+    gained = sum(each.verdict == "improvement" for each in sample)
+    lost = [each.decision for each in sample if each.verdict == "legacy_correct"]
+    detail = f"of the reviewed disagreements, rootway was right on {gained} and the legacy router on {len(lost)}"
+    return gate(name, gained >= len(lost), detail, hard=hard, cases=lost)
+
+
+def volume_gate(name: str, turns: int, what: str, section: Legacy, *, hard: bool = True) -> Gate:
+    detail = f"{turns} {what}; `legacy.min_turns` asks for {section.min_turns}"
+    return gate(name, turns >= section.min_turns, detail, hard=hard)
+
+
+def reproducibility_gate(runtime: Runtime, handover: Handover) -> Gate:
+    """A decision that does not replay also stops the migration."""
+    runtime.recorder.flush()
+    result = replay(runtime, Query(after=ledger.id_with_newer(runtime.store.facts, _REPLAYED)))
+    detail = f"{result.different} of the last {result.replayed} decisions come out otherwise when they are replayed"
+    if result.different:
+        handover.stop(Stop("irreproducible_state", detail, result.differing[0]))
+    return gate("decisions_replay", not result.different, detail, cases=result.differing)
+
+
+def standalone_gates(runtime: Runtime, handover: Handover, section: Legacy) -> Iterator[Gate]:
+    controller, records = handover.controller, runtime.records
+    moves = controller.history(PLAN)
+    plans = {move.version: controller.read(move.value, Plan) for move in moves if move.value}
+    rehearsed = any(
+        move.action == "rollback" and (left := plans.get(move.version - 1)) and left.at_least("limited")
+        for move in moves
+    )
+    detail = "authority has been handed back" if rehearsed else "no `rootway migrate rollback` has taken authority back"
+    yield gate("rollback_rehearsed", rehearsed, detail)
+    # The clock starts again at each move, at each stop, and at each turn on which rootway failed.
+    failures = [record.decision.at for record in records.newest(Query(disposition="router_failure"), OPERATOR, 1)]
+    since = max([*failures, *(move.at for move in (*moves, *controller.history(STOP)))])
+    days = (time.time() - since) / _DAY
+    detail = f"{days:.1f} days without a move, stop or failure; `legacy.standalone_days` is {section.standalone_days:g}"
+    yield gate("ran_standalone", days >= section.standalone_days, detail)
+    alone = _decided_by("rootway", records.newest(Query(since=since), OPERATOR, MAX_LISTED))
+    yield volume_gate("enough_standalone_turns", len(alone), "turns were decided in that time", section)
+    first_handover = min(move.at for move in moves if move.version in plans and plans[move.version].at_least("limited"))
+    before = _decided_by("legacy", records.newest(Query(until=first_handover), OPERATOR, MAX_LISTED))
+    ours, theirs = _corrected(runtime, alone), _corrected(runtime, before)
+    if ours and theirs:
+        detail = f"{ours} of rootway's turns were corrected, and {theirs} of the legacy router's"
+        yield gate("corrections_not_more_frequent", ours.value <= theirs.high, detail)
+    else:
+        yield gate("corrections_not_more_frequent", None, "the ledger lacks turns of one router", hard=False)
+
+
+def _decided_by(owner: str, records: Sequence[Record]) -> list[Record]:
+    return [r for r in records if (mandate := r.decision.mandate) and mandate.owner == owner and not r.decision.control]
+
+
+def _corrected(runtime: Runtime, records: Sequence[Record]) -> Share | None:
+    corrections = runtime.notices.history.corrections
+    moved = {origin for origin, each in corrections.items() if each.mission != (each.was or GENERAL)}
+    return share((record.decision.id in moved, record.decision.thread) for record in records)

@@ -1,0 +1,256 @@
+"""The public face of a migration: `router.migration`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, get_args
+
+from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.legacy import Stage, Workload
+from rootway.contracts.turn import OPERATOR, Principal
+from rootway.learning.artifacts import ARTIFACTS
+from rootway.learning.controller import Activation, Proposal
+from rootway.learning.errors import StaleProposalError
+from rootway.migration import archive, debts, replaying
+from rootway.migration.errors import MigrationError
+from rootway.migration.handover import PLAN, STOP, Handover
+from rootway.migration.legacy import LegacyRouter
+from rootway.migration.observer import Observer
+from rootway.migration.plan import STAGES, WORKLOADS, Condition, Plan, Stop, Verdict, reached
+from rootway.migration.receipts import receipts_of
+from rootway.migration.review import Review
+from rootway.migration.switch import Switch
+from rootway.migration.views import Debt, Disagreement, Promotion, Receipt, Status
+from rootway.runtime.core import Runtime
+from rootway.store import comparisons
+
+if TYPE_CHECKING:
+    from rootway.evaluation import Corpus, Packet
+    from rootway.migration.character import Character
+
+File = str | os.PathLike[str]
+
+_PROBE: Final = "hello"
+_PRUNE_EVERY: Final = 60.0
+
+
+class Migration:
+    """Every method waits for the store."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._handover = Handover(runtime)
+        self._controller, self._review = self._handover.controller, Review(runtime, self._handover)
+        self.observer = Observer(self._review.keep)
+        self._switch = Switch(self._handover, self.observer)
+        self._engaged = False
+
+    def engage(self) -> None:
+        """Put the switch on the path of every turn."""
+        if not self._engaged:
+            runtime, self._engaged = self._runtime, True
+            runtime.route_turn = self._switch.route
+            runtime.on_close += [self.observer.close, self._switch.close]
+            runtime.upkeep.every(_PRUNE_EVERY, lambda: comparisons.prune(runtime.store.facts), first_after=_PRUNE_EVERY)
+
+    def status(self) -> Status:
+        disagreements = self.disagreements()
+        in_force, section = self._handover.current(), self._runtime.live.config.legacy
+        return Status(
+            section is not None,
+            in_force.version,
+            in_force.stop,
+            self._review.tallies(disagreements),
+            [promotion.id for promotion in self.promotions()],
+            debts.register(self._controller, section, in_force.plan),
+            self.observer.shed,
+        )
+
+    def characterize(self, *cases: File) -> "Character":
+        """Measure the legacy router on files of labelled cases."""
+        from rootway.migration.character import Examiner
+
+        return Examiner(self._runtime, self._legacy()).examine(self._corpora(cases, None))[1]
+
+    def disagreements(self) -> list[Disagreement]:
+        """Under the state that rootway has now, oldest first."""
+        self.observer.drain()
+        return self._review.disagreements()
+
+    def classify(
+        self, decision: str, verdict: Verdict | None = None, *, mission: str | None = None, by: Principal = OPERATOR
+    ) -> Disagreement:
+        self.observer.drain()
+        return self._review.classify(decision, verdict, mission, by)
+
+    def replay(self, since: float | None = None) -> replaying.Replayed:
+        """Compare the routers again on the turns whose text is kept."""
+        self.observer.drain()
+        return replaying.replay(self._runtime, self._legacy(), self._review, self._handover.current().plan, since)
+
+    def propose(
+        self,
+        stage: Stage,
+        workloads: Sequence[Workload] = (),
+        *,
+        cases: Sequence[File] = (),
+        holdout: File | None = None,
+        reason: str = "",
+        by: Principal = OPERATOR,
+    ) -> Promotion:
+        """Gather and store the evidence for a step forward, whether or not its gates pass."""
+        from rootway.migration.promotion import Examination, classes_to_move
+
+        _require_operator(by)
+        self.observer.drain()
+        legacy, in_force = self._legacy(), self._handover.running()
+        moving = classes_to_move(in_force.plan, stage, _checked(workloads))
+        plan = self._plan(in_force.plan.moved(moving, stage))
+        examination = Examination(self._runtime, legacy, self._handover, self._review, self._corpora(cases, holdout))
+        packet = examination.packet(stage, moving, plan, reason)
+        return self._promotion(self._controller.propose(PLAN, plan, packet, against=in_force.version, by=by))
+
+    def promotions(self) -> list[Promotion]:
+        """Those that passed their gates and await a decision, newest first."""
+        newest = {each.value: each for each in reversed(self._controller.proposals(PLAN)) if not self._staleness(each)}
+        found = sorted(map(self._promotion, newest.values()), key=lambda promotion: -promotion.at)
+        return [promotion for promotion in found if not promotion.blocking]
+
+    def packet(self, promotion: str) -> "Packet":
+        return self._controller.packet(self._proposal(promotion).packet)
+
+    def accept(self, promotion: str, *, reason: str = "", by: Principal = OPERATOR) -> Receipt:
+        """Hand over authority. Production and retirement need the `reason` of whoever answers for the product."""
+        _require_operator(by)
+        self.observer.drain()
+        proposal = self._proposal(promotion)
+        self._handover.running()
+        if staleness := self._staleness(proposal):
+            raise StaleProposalError(f"{staleness} since promotion {promotion} was judged; gather the evidence again")
+        is_final = self._controller.read(proposal.value, Plan).at_least("production")
+        if is_final and not reason.strip() and not self._promotion(proposal).blocking:
+            raise InputError(f"promotion {promotion} needs an approval in words: give a reason")
+        return self._receipt(self._controller.activate(promotion, by=by, reason=reason))
+
+    def set(
+        self, stage: Stage, workloads: Sequence[Workload] = (), *, reason: str = "", by: Principal = OPERATOR
+    ) -> Receipt:
+        """Demote, or go to a stage that gives rootway nothing which needs evidence."""
+        self._legacy()
+        if stage not in STAGES:
+            raise InputError(f"a stage is one of {', '.join(STAGES)}")
+        in_force, named = self._handover.current(), _checked(workloads) or WORKLOADS
+        for workload in named:
+            at = in_force.plan.stages[workload]
+            free = not reached(stage, "shadow") or (stage, at) == ("advisory", "shadow")
+            if not reached(at, stage) and not free:
+                raise MigrationError(f"{workload} turns are at the stage {at}; to go further, `promote` them")
+        if in_force.retired and len(named) < len(WORKLOADS):
+            raise MigrationError("the legacy router comes out of retirement for all classes at once")
+        plan = self._plan(in_force.plan.moved(named, stage))
+        return self._receipt(self._controller.restrict(PLAN, plan, against=in_force.version, by=by, reason=reason))
+
+    def rollback(self, *, reason: str = "", force: bool = False, by: Principal = OPERATOR) -> Receipt:
+        """Go back to the last plan that gave rootway less. Without `force`, the legacy router must answer first."""
+        _require_operator(by)
+        legacy, in_force = self._legacy(), self._handover.current()
+        version, earlier = self._handover.rollback_point()
+        if not force and earlier.at_least("limited") != in_force.plan.at_least("limited"):
+            reply = legacy.ask(_PROBE, self._runtime.live.config)
+            if reply.error and reply.name is None:
+                self._handover.stop(Stop("rollback_failure", f"the legacy router does not answer: {reply.error}"))
+                raise MigrationError(f"nothing was rolled back, since the legacy router does not answer: {reply.error}")
+        moved = self._controller.rollback(PLAN, by=by, reason=reason, to=version, against=in_force.version)
+        return self._receipt(moved)
+
+    def stop(self, condition: Condition, detail: str, *, by: Principal = OPERATOR) -> Stop | None:
+        """Returns the stop that holds, which is an earlier one if there was any."""
+        _require_operator(by)
+        self._legacy()
+        if condition not in get_args(Condition):
+            raise InputError(f"a stop condition is one of {', '.join(get_args(Condition))}")
+        self._handover.stop(Stop(condition, detail.encode(errors="replace").decode()), by)
+        return self._handover.current().stop
+
+    def resume(self, root_cause: str, *, by: Principal = OPERATOR) -> Receipt:
+        """Each class goes back to the stage that it had."""
+        if threats := [each.decision for each in self.disagreements() if each.unexplained]:
+            raise MigrationError(
+                f"{len(threats)} turns would still lose a protection, such as decision {threats[0]}. If they needed "
+                "none, classify them; if they did, mend the roster and run `rootway migrate replay`"
+            )
+        return self._receipt(self._handover.resume(root_cause, by))
+
+    def receipts(self) -> list[Receipt]:
+        """Every move, stop and resumption, oldest first."""
+        return receipts_of(self._controller)
+
+    def add_debt(self, name: str, owner: str, delete_when: str, *, by: Principal = OPERATOR) -> None:
+        debts.add(self._controller, Debt(name, owner, delete_when.encode(errors="replace").decode()), by)
+
+    def clear_debt(self, name: str, *, by: Principal = OPERATOR) -> None:
+        debts.clear(self._controller, name, by)
+
+    def archive(self, folder: File, *cases: File) -> list[Path]:
+        """Write the legacy router's answers, the receipts and the classified turns to a new folder."""
+        from rootway.migration.character import Examiner
+
+        legacy = self._legacy()
+        examiner = Examiner(self._runtime, legacy)
+        corpora = self._corpora(cases, None)
+        if any(corpus.sealed for corpus in corpora):
+            raise InputError("a holdout stays sealed; archive the answers to other cases")
+        summary = {"legacy": legacy.section, "character": examiner.examine(corpora)[1], "receipts": self.receipts()}
+        regressions = archive.regression_cases(self.disagreements(), self._runtime.texts)
+        return archive.write(Path(folder), summary, examiner.replies, regressions)
+
+    def _legacy(self) -> LegacyRouter:
+        live = self._runtime.live
+        if live.config.legacy is None:
+            raise MigrationError(f"{live.loaded.path} has no `legacy` section, which names the router to replace")
+        return self._switch.legacy_of(live, live.config.legacy)
+
+    def _corpora(self, cases: Sequence[File], holdout: File | None) -> list["Corpus"]:
+        from rootway.evaluation import load_cases
+
+        config = self._runtime.live.config
+        if not cases:
+            raise InputError("give a file of labelled cases, with --cases")
+        sealed = [load_cases(Path(holdout), config, "holdout")] if holdout else []
+        return [*(load_cases(Path(file), config) for file in cases), *sealed]
+
+    def _plan(self, stages: dict[Workload, Stage]) -> Plan:
+        return Plan(stages, self._runtime.live.effective.id, self._controller.version(ARTIFACTS))
+
+    def _proposal(self, id: str) -> Proposal:
+        if (proposal := self._controller.proposal(id)).pointer != PLAN:
+            raise NotFoundError(f"no promotion has the id {id!r}")
+        return proposal
+
+    def _promotion(self, proposal: Proposal) -> Promotion:
+        stages = self._controller.read(proposal.value, Plan).stages
+        blocking = tuple(gate.name for gate in self._controller.packet(proposal.packet).blocking)
+        return Promotion(proposal.id, stages, proposal.packet, blocking, proposal.by, proposal.at)
+
+    def _staleness(self, proposal: Proposal) -> str | None:
+        if proposal.against != self._handover.current().version:
+            return "authority has moved"
+        if (stop := self._controller.current(STOP)) and stop.at > proposal.at:
+            return "the migration has been stopped"
+        changed = self._controller.read(proposal.value, Plan).state != self._runtime.live.effective.id
+        return "the config or what rootway has learned has changed" if changed else None
+
+    def _receipt(self, move: Activation) -> Receipt:
+        self._handover.current()
+        return next(each for each in reversed(self.receipts()) if (each.at, each.version) == (move.at, move.version))
+
+
+def _checked(workloads: Sequence[Workload]) -> tuple[Workload, ...]:
+    if isinstance(workloads, str) or not set(workloads) <= set(WORKLOADS):
+        raise InputError(f"give a list of workload classes; they are {', '.join(WORKLOADS)}")
+    return tuple(dict.fromkeys(workloads))
+
+
+def _require_operator(by: Principal) -> None:
+    if not by.oversees:
+        raise NotPermittedError("only an operator directs a migration")

@@ -1,0 +1,118 @@
+"""The stored comparisons: keeping them, screening them, and classifying those that differ."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import msgspec
+
+from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.legacy import Owner, Workload
+from rootway.contracts.terms import GENERAL
+from rootway.contracts.turn import Principal
+from rootway.migration.comparison import Comparison, Finding, Findings
+from rootway.migration.handover import Handover
+from rootway.migration.plan import WORKLOADS, Verdict, owner_at
+from rootway.migration.views import Disagreement, Tally
+from rootway.runtime.checks import check_id
+from rootway.runtime.core import Runtime
+from rootway.store import comparisons
+
+_encode = msgspec.msgpack.Encoder().encode
+_comparison = msgspec.msgpack.Decoder(Comparison).decode
+_finding = msgspec.msgpack.Decoder(Finding).decode
+
+
+class Review:
+    """Every method waits for the store."""
+
+    def __init__(self, runtime: Runtime, handover: Handover) -> None:
+        self._runtime, self._handover, self._db = runtime, handover, runtime.store.facts
+
+    def keep(self, found: Sequence[Comparison]) -> None:
+        """One unexplained threat stops the migration, whatever the other figures say."""
+        rows = [comparisons.Row(c.decision, c.state, c.workload, c.owner, int(c.differs), _encode(c)) for c in found]
+        comparisons.put(self._db, rows)
+        threats = [comparison for comparison in found if comparison.threatens]
+        if threats and (threat := next(filter(self.findings().is_unexplained, threats), None)):
+            self._handover.stop(threat.stop())
+
+    def findings(self) -> Findings:
+        notices = self._runtime.notices
+        notices.refresh()
+        reviews = map(_finding, comparisons.all_verdicts(self._db))
+        return Findings(reviews, notices.corrections(), self._runtime.live.effective.eligibility)
+
+    def disagreements(self) -> list[Disagreement]:
+        """Oldest first. A review takes the first of each class, so that nobody picks the flattering ones."""
+        live, findings, seen = self._runtime.live, self.findings(), Counter[Workload]()
+        sample = live.config.legacy.review if live.config.legacy else 0
+        listed = []
+        for comparison in map(_comparison, comparisons.differing(self._db, live.effective.id)):
+            seen[comparison.workload] += comparison.legacy.disposition != "router_failure"
+            listed.append(_disagreement(comparison, findings, seen[comparison.workload] <= sample))
+        return listed
+
+    def tallies(self, disagreements: Sequence[Disagreement]) -> list[Tally]:
+        counts = comparisons.counts(self._db, self._runtime.live.effective.id)
+        in_force, tallies = self._handover.current(), []
+        for workload in WORKLOADS:
+            own = [each for each in disagreements if each.workload == workload]
+            theirs, ours = (counts.get((workload, owner), 0) for owner in get_args(Owner))
+            awaiting = sum(each.awaits for each in own)
+            verdicts = dict(Counter(each.verdict for each in own if each.verdict))
+            stage, owner = in_force.plan.stages[workload], owner_at(in_force.stages[workload])
+            tallies.append(Tally(workload, stage, owner, theirs + ours, ours, len(own), awaiting, verdicts))
+        return tallies
+
+    def classify(self, decision: str, verdict: Verdict | None, mission: str | None, by: Principal) -> Disagreement:
+        """Takes a verdict, or the `mission` that the turn belonged to (`general` for none), or both."""
+        if not by.oversees:
+            raise NotPermittedError("only an operator classifies a disagreement")
+        check_id(decision, "a decision's id")
+        body = comparisons.get(self._db, decision)
+        if body is None or not (comparison := _comparison(body)).differs:
+            raise NotFoundError(f"the routers have no disagreement on decision {decision}")
+        belongs = _label(comparison, verdict, mission and self._target(mission))
+        words = None if comparison.workload == "follow_up" else comparison.fingerprint
+        finding = Finding(decision, words, by.id, time.time(), belongs, verdict, comparison.pair)
+        findings = Findings([finding], (), self._runtime.live.effective.eligibility)
+        if verdict not in (None, derived := findings.verdict(comparison)):
+            raise InputError(f"if the turn belonged to {belongs}, the verdict is {derived}, not {verdict}")
+        comparisons.put_verdict(self._db, decision, finding.at, _encode(finding))
+        if findings.is_unexplained(comparison):
+            self._handover.stop(comparison.stop())
+        return _disagreement(comparison, findings, True)
+
+    def _target(self, mission: str) -> str:
+        return mission if mission == GENERAL else self._runtime.mission_named(mission)
+
+
+def _label(comparison: Comparison, verdict: Any, mission: str | None) -> str | None:
+    if verdict not in (None, *get_args(Verdict)):
+        raise InputError(f"a verdict is one of {', '.join(get_args(Verdict))}")
+    if mission:
+        return mission
+    if verdict in (None, "both_wrong"):
+        raise InputError("name the mission that the turn belonged to, or `general` for none")
+    right = {"improvement": comparison.rootway, "legacy_correct": comparison.legacy}.get(verdict)
+    if right and right.target.startswith("("):
+        raise InputError(f"that router chose nothing {right.target}; name the mission, or say both_acceptable")
+    return right.target if right else None
+
+
+def _disagreement(comparison: Comparison, findings: Findings, sampled: bool) -> Disagreement:
+    finding = findings.of(comparison)
+    return Disagreement(
+        comparison.decision,
+        comparison.workload,
+        comparison.owner,
+        comparison.legacy,
+        comparison.rootway,
+        comparison.threatens,
+        findings.verdict(comparison),
+        finding.belongs if finding else None,
+        sampled or comparison.threatens is not None,
+        findings.is_unexplained(comparison),
+    )
