@@ -12,6 +12,7 @@ import itertools
 import json
 import os
 import random
+import re
 import resource
 import socket
 import subprocess
@@ -36,6 +37,7 @@ OFFLINE = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BL
 CONCURRENCY = 16
 ROUNDS = 3
 CHUNKS = 200
+FINISHED = re.compile(rb'"finish_reason": ?"(stop|length)"')
 
 Body = dict[str, Any]
 
@@ -121,7 +123,7 @@ async def load(proxy: Proxy, bodies: Sequence[Body], concurrency: int = CONCURRE
     async def client(session: aiohttp.ClientSession) -> None:
         for body in waiting:
             async with session.post("/v1/chat/completions", json=body) as response:
-                whole = b'"finish_reason":"stop"' in await response.read()
+                whole = FINISHED.search(await response.read())
                 outcomes["whole" if response.status == 200 and whole else f"broken {response.status}"] += 1
 
     before, headers = proxy.cpu(), {"Authorization": f"Bearer {KEY}"}

@@ -20,6 +20,9 @@ def chunk(delta: dict[str, str], finish: str | None = None, **more: Any) -> byte
     return f"data: {json.dumps(HEAD | {'object': 'chat.completion.chunk', 'choices': choices} | more)}\n\n".encode()
 
 
+WORDS = [chunk({"content": f"{word} "}) for word in ("a", "reply", "that", "never", "repeats", "one", "chunk")]
+
+
 async def complete(request: web.Request) -> web.StreamResponse:
     body = await request.json()
     words = body.get("max_tokens") or body.get("max_completion_tokens") or 20
@@ -31,10 +34,9 @@ async def complete(request: web.Request) -> web.StreamResponse:
     await response.prepare(request)
     await response.write(chunk({"role": "assistant", "content": "word "}))
     await gather(body.get("seed") or 1)
-    word = chunk({"content": "word "})
-    for _ in range(words - 1):
+    for number in range(words - 1):
         await asyncio.sleep(PAUSE)
-        await response.write(word)
+        await response.write(WORDS[number % len(WORDS)])
     await response.write_eof(chunk({}, "stop") + chunk({}, choices=[], usage=usage) + b"data: [DONE]\n\n")
     return response
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from tests.providers.dialects import Say
 from tests.server.chatting import Window, client, code_in, user
+from tests.server.roster import MISSIONS
 from tests.server.serving import eventually
 
 CHARGED = [user("Why was I charged twice?")]
@@ -167,8 +168,6 @@ def test_a_tools_result_continues_its_mission_and_gives_no_orders(sdk, served, f
 
 
 def test_an_approved_request_is_not_asked_about_again_when_its_tool_answers(start, fake):
-    from tests.server.roster import MISSIONS
-
     served = start(missions=MISSIONS | {"billing": MISSIONS["billing"] | {"access": "approval"}})
     window = Window(served, tools=[LOOKUP])
     assert code_in(window.say("Why was I charged twice?"))

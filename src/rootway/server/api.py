@@ -57,8 +57,7 @@ class Endpoint:
         return await call.server.in_thread(lambda: self.handler(call, **arguments))
 
     async def _read(self, call: Call) -> Any:
-        raw = await read_body(call.receive, call.headers.get(b"content-length"), call.settings)
-        call.size = len(raw)
+        raw = await read_body(call)
         if call.size < LARGE:
             return decode_body(raw, self._decoder)
         return await asyncio.to_thread(decode_body, raw, self._decoder)

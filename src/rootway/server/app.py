@@ -16,7 +16,7 @@ from rootway.router import Router
 from rootway.server import routes
 from rootway.server.access import Keyring, operator_secret
 from rootway.server.api import Api, Endpoint
-from rootway.server.call import Call
+from rootway.server.call import CURRENT, Call
 from rootway.server.chat.conversations import Conversations
 from rootway.server.errors import ApiError
 from rootway.server.metrics import Metrics
@@ -50,12 +50,13 @@ class Server:
         self.reporters: list[Callable[[Call], None]] = [self.metrics.count]
         """Each is shown every finished request."""
         self.closing = AsyncExitStack()
-        self.in_progress = 0
+        self.in_progress = self.bytes_held = 0
         self._fixed: dict[tuple[str, str], Endpoint] = {}
         # Routes get threads of their own, so that a slow report never holds up a turn's encoder or store.
         self._threads = ThreadPoolExecutor(8, "rootway-route")
         self.closing.callback(self._threads.shutdown, cancel_futures=True)
         self.pressure.on("reasoning", lambda shed: setattr(router.runtime, "shedding", shed))
+        router.delivery.on_attempt.append(self.metrics.count_attempt)
         router.runtime.upkeep.every(60, self.conversations.prune, first_after=60)
         for module in pkgutil.iter_modules(routes.__path__):
             self.add(importlib.import_module(f"{routes.__name__}.{module.name}").api)
@@ -82,6 +83,7 @@ class Server:
             await self._live(receive, send)
         elif scope["type"] == "http":
             call = Call(self, scope, receive, send)
+            CURRENT.set(call)
             self.in_progress += 1
             try:
                 await (await self._answer(call))(scope, receive, call.send)
@@ -91,6 +93,7 @@ class Server:
                     await refusal(scope, receive, call.send)
             finally:
                 self.in_progress -= 1
+                self.bytes_held -= call.size
                 for report in self.reporters:
                     report(call)
 
@@ -147,6 +150,8 @@ class Server:
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
+        # The default is only four more than the cores, which a few turns that wait for the store would use up.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32, "rootway-turn"))
         async with self.closing:
             tasks = [asyncio.create_task(job()) for job in self.jobs]
             await send({"type": "lifespan.startup.complete"})

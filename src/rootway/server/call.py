@@ -3,7 +3,7 @@
 import logging
 import string
 import time
-from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Final
 from urllib.parse import quote
 
@@ -30,6 +30,8 @@ _USER_HEADERS: Final = (b"x-rootway-user", b"x-openwebui-user-id")
 _THREAD_HEADERS: Final = (b"x-rootway-thread", b"x-openwebui-chat-id")
 _AS_THEY_ARE: Final = string.punctuation.replace("%", "") + " "
 
+CURRENT: Final[ContextVar["Call | None"]] = ContextVar("call", default=None)
+
 log = logging.getLogger("rootway")
 
 
@@ -51,7 +53,8 @@ class Call:
         self.size = 0
         self.error: str | None = None
         self.decision: Decision | None = None
-        self.attempts: Sequence[Attempt] = ()
+        self.attempts: list[Attempt] = []
+        """The calls to models, noted only while traces are on."""
 
     @property
     def request(self) -> Request:
@@ -63,8 +66,12 @@ class Call:
 
     def header(self, name: bytes) -> str | None:
         """`name` is in lower case. An empty header counts as absent."""
+        value = self.headers.get(name, b"").strip()
+        # Taken at its word, it would put every user in one thread, or make every turn a background request.
+        if value.startswith(b"{{") and value.endswith(b"}}"):
+            raise InputError(f"the header {name.decode()} holds a placeholder that the front end did not fill in")
         try:
-            return self.headers.get(name, b"").decode().strip() or None
+            return value.decode() or None
         except UnicodeDecodeError:
             raise InputError(f"the header {name.decode()} is not UTF-8") from None
 

@@ -11,6 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector, mark_process_d
 from prometheus_client.process_collector import ProcessCollector
 
 from rootway.contracts.decision import Mode
+from rootway.contracts.providers import Attempt
 from rootway.server.call import Call
 from rootway.server.replies import Reply
 
@@ -59,12 +60,13 @@ class Metrics:
         self._seconds(call.route).observe(time.time() - call.started)
         if decision := call.decision:
             self._decisions(decision.mission or "", decision.disposition, decision.rung).inc()
-        for attempt in call.attempts:
-            model = (attempt.provider, attempt.model)
-            self._calls(*model, attempt.failure.kind if attempt.failure else "answered").inc()
-            self._tokens(*model, "input").inc(max(0, attempt.usage.input))
-            self._tokens(*model, "output").inc(max(0, attempt.usage.output))
-            self._cost(*model).inc(max(0, attempt.cost))
+
+    def count_attempt(self, attempt: Attempt) -> None:
+        model = (attempt.provider, attempt.model)
+        self._calls(*model, attempt.failure.kind if attempt.failure else "answered").inc()
+        self._tokens(*model, "input").inc(max(0, attempt.usage.input))
+        self._tokens(*model, "output").inc(max(0, attempt.usage.output))
+        self._cost(*model).inc(max(0, attempt.cost))
 
     async def watch(self) -> None:
         try:

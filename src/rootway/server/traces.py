@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
 from opentelemetry.trace import SpanKind, StatusCode
 
 from rootway.contracts.providers import Attempt
-from rootway.server.call import Call
+from rootway.server.call import CURRENT, Call
 
 if TYPE_CHECKING:
     from rootway.server.app import Server
@@ -21,10 +21,11 @@ _CARRIED: Final = ("traceparent", "tracestate")
 
 class Traces:
     def __init__(self, server: "Server", exporter: SpanExporter) -> None:
-        provider = TracerProvider(resource=_resource())
+        self.provider = provider = TracerProvider(resource=_resource())
         provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = provider.get_tracer("rootway")
         server.reporters.append(self._report)
+        server.router.delivery.on_attempt.append(_note)
         server.closing.callback(provider.shutdown)
 
     def _report(self, call: Call) -> None:
@@ -72,6 +73,11 @@ class Traces:
             span.set_attribute("error.type", attempt.failure.kind)
             span.set_status(StatusCode.ERROR)
         span.end(int(attempt.at * _NANOS))
+
+
+def _note(attempt: Attempt) -> None:
+    if call := CURRENT.get():
+        call.attempts.append(attempt)
 
 
 def _resource() -> Resource:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select
 from sqlalchemy.engine import Dialect
 
-from rootway.store.database import Runner
+from rootway.store.database import Database, Runner
 from rootway.store.statements import Id, Statement, metadata
 from rootway.store.threads import threads
 
@@ -78,8 +78,8 @@ def around(db: Runner, mark: bytes, shared: int) -> list[Place]:
     return [Place(*row) for row in (*above, *below)]
 
 
-def save(db: Runner, mark: bytes, key: str) -> None:
-    db.run(_SAVE, {"to": mark, "source": key})
+def save(db: Database, mark: bytes, key: str, patience: float) -> None:
+    db.run(_SAVE, {"to": mark, "source": key}, patience)
 
 
 def restore(db: Runner, mark: bytes, key: str, with_orders: bool) -> None:

@@ -15,7 +15,7 @@ from rootway.server.chat import background
 from rootway.server.chat.conversations import Conversation
 from rootway.server.chat.front_ends import TASK_HEADER, is_background
 from rootway.server.chat.reading import Reading, as_said, read
-from rootway.server.chat.requests import CompletionRequest, translate
+from rootway.server.chat.requests import CompletionRequest, mission_of_model, translate
 from rootway.server.chat.responses import Stream, completion
 from rootway.server.errors import ApiError
 from rootway.server.leaving import WhileClientWaits
@@ -29,8 +29,8 @@ REPEAT_NOTE: Final = "\n\n(This is the result of the same request a moment ago. 
 class Completing:
     """An ASGI response that does the work as it answers."""
 
-    def __init__(self, call: Call, body: CompletionRequest, mission: str | None) -> None:
-        self._call, self._body, self._mission = call, body, mission
+    def __init__(self, call: Call, body: CompletionRequest) -> None:
+        self._call, self._body = call, body
         with_usage = bool(body.stream_options and body.stream_options.include_usage)
         self._stream = Stream(call, body.model, with_usage) if body.stream else None
         self._approving = False
@@ -68,7 +68,7 @@ class Completing:
         call, conversations = self._call, self._call.server.conversations
         reading, conversation, turn = await self._briefly(self._locate, chat, call.thread)
         key = call.header(b"idempotency-key")
-        ask = Ask(reading.chat, idempotency_key=key)
+        ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
         with conversations.in_use(conversation):
             with WhileClientWaits(call):
                 result = await call.router.delivery.run(turn, ask, self._stream and self._emit, self._decided)
@@ -87,9 +87,10 @@ class Completing:
         call, runtime = self._call, self._call.runtime
         if named is not None:
             check_id(named, "a thread's id")
+        requested = mission_of_model(call, self._body.model)
         reading = read(chat, runtime.live.reader)
         conversation = call.server.conversations.open(call.principal, named, reading.said)
-        mission, private = self._mission, False
+        mission, private = requested, False
         if reading.continues:
             head = runtime.open_thread(conversation.key).head
             mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private

@@ -30,6 +30,7 @@ _PIECES: Final = 10
 _WHOLE: Final = 8
 _LOOKS_BACK: Final = 4
 """Replies that are tried when the last is not recognised: it may have been edited, or stopped half way."""
+_PATIENCE: Final = 0.5
 _PRUNE_EVERY: Final = 300
 _DAY: Final = 86_400
 
@@ -87,8 +88,9 @@ class Conversations:
 
     def save(self, conversation: Conversation, reply: Said) -> None:
         """The reply is worth more than its place, so a failing store does not hold it back."""
+        mark = self._mark(conversation.scope, [*conversation.said, reply])
         with suppress(StoreError):
-            places.save(self._db, self._mark(conversation.scope, [*conversation.said, reply]), conversation.key)
+            places.save(self._db, mark, conversation.key, _PATIENCE)
 
     def prune(self) -> None:
         """Each round takes one 256th of the table, so that no writer waits long."""

@@ -5,6 +5,9 @@ from typing import Annotated, Any, Final, Literal
 from msgspec import Meta, Struct
 
 from rootway.contracts.chat import ChatRequest, Image, Message, Output, Sampling, ToolCall, ToolChoice, ToolSpec
+from rootway.contracts.errors import InputError, NotFoundError
+from rootway.contracts.terms import AUTO
+from rootway.server.call import Call
 from rootway.server.errors import ApiError
 
 MAX_MESSAGES: Final = 20_000
@@ -99,6 +102,13 @@ class CompletionRequest(Struct):
     logprobs: bool | None = None
     functions: list[Any] | None = None
     audio: dict[str, Any] | None = None
+
+
+def mission_of_model(call: Call, model: str) -> str | None:
+    try:
+        return None if model == AUTO else call.runtime.mission_named(model)
+    except (NotFoundError, InputError) as error:
+        raise ApiError(404, "model_not_found", f"{error} (`{AUTO}` lets the router choose)", param="model") from None
 
 
 def translate(body: CompletionRequest) -> ChatRequest:

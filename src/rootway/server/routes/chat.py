@@ -5,7 +5,6 @@ from rootway.server.call import Call
 from rootway.server.chat.completing import Completing
 from rootway.server.chat.requests import CompletionRequest
 from rootway.server.chat.responses import EVENT_STREAM, Completion
-from rootway.server.routes.missions import mission_of_model
 
 api = Api("Chat")
 
@@ -17,4 +16,4 @@ async def complete(call: Call, body: CompletionRequest) -> Completing:
     A question, a request for approval, a control reply and an unanswered no-match are assistant messages.
     """
     call.speak_for(body.user or body.safety_identifier)
-    return Completing(call, body, mission_of_model(call, body.model))
+    return Completing(call, body)

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from rootway.config.loader import MAX_CONFIG_BYTES, load_config
 from rootway.contracts.decision import Disposition
+from rootway.contracts.errors import InputError
 from rootway.runtime.account import correction_to_dict
 from rootway.runtime.records import MAX_LISTED
-from rootway.runtime.replay import Replay
+from rootway.runtime.replay import Comparison, Replay
 from rootway.server import shapes
 from rootway.server.api import Api
 from rootway.server.call import Call
@@ -38,6 +40,10 @@ class Page(Filters, kw_only=True):
 
 class Replaying(Filters, kw_only=True):
     from_text: bool = False
+
+
+class Comparing(Filters, kw_only=True):
+    config: Annotated[str, Meta(max_length=MAX_CONFIG_BYTES, description="The whole text of a rootway.yaml.")]
 
 
 class Label(Struct, forbid_unknown_fields=True):
@@ -112,9 +118,20 @@ def observe(call: Call, id: str, body: Observed) -> None:
 @api.route("POST", "/v1/replay", may="operate")
 def replay(call: Call, body: Replaying) -> Replay:
     """Decide past turns again, from their evidence or their text, and count any that differ."""
-    if "replay" in call.server.pressure.shed:
-        raise ApiError(503, "server_is_overloaded", "replay waits while the server is under pressure", retry_after=5)
+    _refuse_under_pressure(call)
     return call.router.replay(**asdict(body))
+
+
+@api.route("POST", "/v1/compare", may="operate")
+def compare(call: Call, body: Comparing) -> Comparison:
+    """Which past turns an edited config would route differently. Changes nothing."""
+    _refuse_under_pressure(call)
+    filters, live = asdict(body), call.runtime.live
+    edited = load_config(live.loaded.path, filters.pop("config"))
+    # These two name files on the server, and models to download.
+    if (edited.config.policy, edited.config.encoder) != (live.config.policy, live.config.encoder):
+        raise InputError("`policy` and `encoder` must stay as they are; try such an edit with `rootway replay`")
+    return call.router.compare(edited, **filters)
 
 
 @api.route("POST", "/v1/forget", may="operate")
@@ -127,3 +144,8 @@ def forget(call: Call, body: Forgetting) -> Forgotten:
 def quarantine(call: Call, body: Quarantining) -> None:
     """Derive nothing from a range of history any more, or lift that. The ledger keeps it."""
     call.router.quarantine(**asdict(body))
+
+
+def _refuse_under_pressure(call: Call) -> None:
+    if "replay" in call.server.pressure.shed:
+        raise ApiError(503, "server_is_overloaded", "replay waits while the server is under pressure", retry_after=5)

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from rootway.contracts.errors import NotFoundError
 from rootway.contracts.terms import AUTO, Access, DataClass, Tier
 from rootway.server.api import Api
 from rootway.server.call import Call
-from rootway.server.errors import ApiError
+from rootway.server.chat.requests import mission_of_model
 
 api = Api("Missions")
 
@@ -46,13 +45,6 @@ class Missions(Struct):
 class Gate(Struct, forbid_unknown_fields=True):
     access: Access
     reason: Annotated[str, Meta(max_length=1000)] = ""
-
-
-def mission_of_model(call: Call, model: str) -> str | None:
-    try:
-        return None if model == AUTO else call.runtime.mission_named(model)
-    except (NotFoundError, ValueError) as error:
-        raise ApiError(404, "model_not_found", f"{error} (`{AUTO}` lets the router choose)", param="model") from None
 
 
 @api.route("GET", "/v1/models", may="any")

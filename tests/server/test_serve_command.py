@@ -1,0 +1,85 @@
+"""`rootway serve`, as a process."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+from click.testing import CliRunner
+
+from rootway import Router
+from rootway.cli import main
+from tests.server.chatting import client, user
+from tests.server.serving import KEY, bearer, eventually
+
+ROOT = Path(__file__).parents[2]
+CHARGED = [user("Why was I charged twice?")]
+
+
+@contextmanager
+def serving(config, *options, key=None):
+    """Yields the process, and its address."""
+    env = {name: value for name, value in os.environ.items() if name != "ROOTWAY_API_KEY"}
+    env |= {"PYTHONPATH": str(ROOT)} | ({"ROOTWAY_API_KEY": key} if key else {})
+    command = [sys.executable, "-m", "rootway", "serve", "--config", config, "--port", "0", *options]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+        finally:
+            process.kill()
+
+
+def get(url, key):
+    return httpx.get(url, headers=bearer(key), timeout=60, trust_env=False)
+
+
+def test_the_first_start_makes_a_key_and_a_stop_finishes_streams_and_the_record(write_config, fake):
+    config = write_config()
+    fake.script("ok.cloud", "drip")
+    with serving(config) as (process, url):
+        key = process.stdout.readline().split()[-1]
+        with client(url, key) as sdk:
+            chunks = sdk.chat.completions.create(model="auto", messages=CHARGED, stream=True)
+            process.terminate()
+            assert [chunk.choices[0].finish_reason for chunk in chunks][-1] == "stop"
+        _, log = process.communicate(timeout=30)
+    assert process.returncode == 0
+    (line,) = (line for line in map(json.loads, log.splitlines()) if line["event"] == "request")
+    assert (line["status"], line["mission"], line["principal"]) == (200, "billing", "operator")
+    assert key not in log
+    assert "charged" not in log
+    with Router.from_file(config) as router:
+        assert [outcome.kind for outcome in router.account(line["decision"]).outcomes] == ["delivery"]
+    with serving(config, key=KEY) as (process, url):
+        assert [get(f"{url}/v1/me", secret).status_code for secret in (KEY, key)] == [200, 401]
+
+
+@pytest.mark.slow
+def test_workers_share_threads_keys_and_metrics_and_end_with_their_supervisor(write_config):
+    with serving(write_config(), "--workers", "2", key=KEY) as (process, url):
+        workers = set()
+        eventually(lambda: workers.add(get(f"{url}/v1/status", KEY).json()["pid"]) or len(workers) == 2, 90)
+        messages = [user("/use support")]
+        for _ in range(20):
+            with client(url) as sdk:
+                raw = sdk.chat.completions.with_raw_response.create(model="auto", messages=messages)
+            assert raw.headers["x-rootway-mission"] == "support"
+            messages += [raw.parse().choices[0].message.to_dict(), *CHARGED]
+        counted = 'rootway_requests_total{route="/v1/chat/completions",status="200"} 20.0'
+        eventually(lambda: counted in get(f"{url}/metrics", KEY).text)
+        process.kill()
+        process.communicate(timeout=30)
+        with pytest.raises(httpx.ConnectError):
+            get(f"{url}/health", KEY)
+
+
+def test_a_port_in_use_is_a_clear_error(served, tmp_path):
+    port = served.url.rpartition(":")[2]
+    result = CliRunner().invoke(main, ["serve", "--config", str(tmp_path / "rootway.yaml"), "--port", port])
+    assert result.exit_code == 1
+    assert "already in use" in result.stderr
