@@ -9,6 +9,8 @@ from rootway.memory.history import Support
 
 ARTIFACTS: Final = "artifacts"
 """The pointer that names the active set."""
+PARTS: Final = "parts"
+"""The pointer that names the standing of replaceable parts."""
 BUILDER: Final = "rootway learn 1"
 MAX_WEIGHT: Final = 2.0
 """The most that one label can weigh, where an example in the roster weighs 1."""

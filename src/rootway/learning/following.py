@@ -8,11 +8,12 @@ from typing import Final
 
 from rootway.contracts.errors import RootwayError, StoreUnavailableError
 from rootway.learning.active import assemble, read_sources, usable_sources
-from rootway.learning.artifacts import ARTIFACTS, NOTHING, Learned
+from rootway.learning.artifacts import ARTIFACTS, NOTHING, PARTS, Learned
 from rootway.learning.controller import Controller, notice_kind, rollback_points
 from rootway.learning.errors import DamagedArtifactError
 from rootway.learning.wording import Wording
 from rootway.runtime.core import Runtime
+from rootway.runtime.live import Parts
 from rootway.store import lessons
 
 FORGOTTEN: Final = "forgotten"
@@ -52,12 +53,13 @@ class Follower:
     def __init__(self, runtime: Runtime, controller: Controller) -> None:
         self._runtime, self._controller = runtime, controller
         self._learned = NOTHING
+        self._given_parts = runtime.live.parts
         self._sources: set[str] = set()
         self._quarantines = runtime.notices.quarantines
         self._due = float("inf")
         self._lock = threading.Lock()
         self._errand = Errand(self.sync)
-        for kind in (notice_kind(ARTIFACTS), FORGOTTEN):
+        for kind in (notice_kind(ARTIFACTS), notice_kind(PARTS), FORGOTTEN):
             runtime.notices.watch(kind, self._take_note)
         try:
             self.sync()
@@ -72,6 +74,7 @@ class Follower:
             self._due = retry = time.monotonic() + _RETRY
             runtime.notices.refresh()
             self._due, self._quarantines = retry, runtime.notices.quarantines
+            self._follow_ladder()
             try:
                 learned = self._controller.value(ARTIFACTS, Learned) or NOTHING
             except DamagedArtifactError as error:
@@ -92,6 +95,17 @@ class Follower:
         requests = read_sources(learned, wording, runtime.notices.is_quarantined)
         runtime.replace_state(artifacts=assemble(learned, requests))
         self._learned, self._sources = learned, set(requests)
+
+    def _follow_ladder(self) -> None:
+        if self._given_parts == Parts() or not self._controller.version(PARTS):
+            return
+        from rootway.learning.parts import Ladder, built_in_for
+
+        barred = Ladder(self._controller).without_authority(self._given_parts)
+        if (allowed := built_in_for(self._given_parts, barred)) != self._runtime.live.parts:
+            self._runtime.replace_state(parts=allowed)
+            for slot in barred:
+                log.warning("the %s given has no authority on the ladder, so the built-in one runs", slot)
 
     def _fall_back(self) -> None:
         """A router that starts has no state to keep, so it takes the nearest sound one."""

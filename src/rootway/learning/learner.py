@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rootway.evaluation import Corpus
     from rootway.learning.candidates import Candidate
     from rootway.learning.inbox import Inbox
+    from rootway.learning.parts import Ladder
 
 _WATCH_EVERY: Final = 60.0
 _OSCILLATING: Final = "adaptation is frozen, because promotions keep reversing each other; review the corrections"
@@ -58,6 +59,12 @@ class Learner:
         if background and not pinned:
             self._tending = Errand(self.tend)
             runtime.upkeep.every(_WATCH_EVERY, self._start_tending, first_after=_WATCH_EVERY)
+
+    @property
+    def ladder(self) -> "Ladder":
+        from rootway.learning.parts import Ladder
+
+        return Ladder(self.controller)
 
     def learn(
         self,

@@ -1,9 +1,9 @@
-"""What the activation controller keeps. Rows are only ever added, and hold no user's text."""
+"""What the activation controller keeps. Nothing is ever removed, and no row holds a user's text."""
 
 from sqlalchemy import BigInteger, Column, LargeBinary, Table, bindparam, select
 
 from rootway.store.database import Runner
-from rootway.store.statements import Id, Statement, insert_new, metadata
+from rootway.store.statements import Id, Statement, insert_new, metadata, upsert
 
 documents = Table(
     "documents", metadata, Column("id", Id, primary_key=True), Column("body", LargeBinary, nullable=False)
@@ -23,7 +23,8 @@ activations = Table(
     Column("body", LargeBinary, nullable=False),
 )
 
-_PUT_DOCUMENT = insert_new(documents)
+# A document is addressed by its content, so writing it again changes nothing, or mends it.
+_PUT_DOCUMENT = upsert(documents)
 _GET_DOCUMENT = Statement(select(documents.c.body).where(documents.c.id == bindparam("id")))
 _PUT_PROPOSAL = insert_new(proposals)
 _PROPOSED = select(proposals.c.id).order_by(proposals.c.micros.desc())
