@@ -36,7 +36,7 @@ def prepare(db: Database) -> None:
     with db.session() as session:
         if isinstance(db.backend, SQLite) and db.backend.path:
             _check_pages(session, db.backend.path)
-        version = _version(db, session)
+        version = version_of(db, session)
         if version is None and db.backend.embedded:
             # Records are about a kilobyte, and would leave up to a quarter of a default page empty.
             session.execute("PRAGMA page_size = 8192")
@@ -49,10 +49,16 @@ def prepare(db: Database) -> None:
         upgrade(db.backend, MIGRATIONS, _LOCK)
         return
     with db.transaction() as transaction:
-        if not db.backend.embedded:
-            transaction.execute(f"SELECT pg_advisory_xact_lock({_LOCK})")
-        if _version(db, transaction) is None:
-            _create(db, transaction)
+        create(db, transaction)
+
+
+def create(db: Database, transaction: Session) -> bool:
+    """False when the database has rootway's tables already."""
+    if not db.backend.embedded:
+        transaction.execute(f"SELECT pg_advisory_xact_lock({_LOCK})")
+    if is_new := version_of(db, transaction) is None:
+        _create_tables(db, transaction)
+    return is_new
 
 
 def _check_pages(session: Session, path: Path) -> None:
@@ -60,7 +66,7 @@ def _check_pages(session: Session, path: Path) -> None:
         raise StoreError(f"the store {path} is damaged; restore it from a backup, or move it away")
 
 
-def _version(db: Database, session: Session) -> str | None:
+def version_of(db: Database, session: Session) -> str | None:
     """None for an empty database."""
     listing = (
         "SELECT name FROM sqlite_schema WHERE type = 'table'"
@@ -81,7 +87,7 @@ def _version(db: Database, session: Session) -> str | None:
     return version
 
 
-def _create(db: Database, transaction: Session) -> None:
+def _create_tables(db: Database, transaction: Session) -> None:
     """A new store gets today's tables directly: loading the migration tool would double the time to start."""
     for table in full_metadata().sorted_tables:
         definitions: list[ExecutableDDLElement] = [CreateTable(table), *map(CreateIndex, table.indexes)]

@@ -12,6 +12,7 @@ from rootway.store.backends import Backend, SQLite
 from rootway.store.database import Database
 
 IN_MEMORY: Final = ":memory:"
+FILES: Final = ("ledger.db", "content.db")
 _NOT_A_FOLDER: Final = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=", re.IGNORECASE)
 """A mistyped URL must not become a folder: the node would run alone, with a password in the folder's name."""
 
@@ -25,13 +26,11 @@ class Store:
         backends: list[Backend]
         if self.in_memory:
             backends = [SQLite(None)]
-        elif isinstance(location, str) and location.startswith(("postgresql://", "postgres://")):
-            backends = [_postgresql(location)]
-        elif _NOT_A_FOLDER.search(os.fspath(location)):
-            raise ConfigError("the state must be a folder, :memory: or a postgresql:// URL")
+        elif is_postgresql(location):
+            backends = [postgresql(str(location))]
         else:
-            self.folder = Path(location).expanduser().absolute()
-            facts, texts = _private_files(self.folder, "ledger.db", "content.db")
+            self.folder = folder_at(location)
+            facts, texts = private_files(self.folder)
             backends = [SQLite(facts), SQLite(texts, erases=True)]
         self.databases = [Database(backend) for backend in backends]
         self.facts, self.texts = self.databases[0], self.databases[-1]
@@ -58,7 +57,17 @@ def default_state(config: Path) -> Path:
     return config.parent / ".rootway"
 
 
-def _postgresql(url: str) -> Backend:
+def is_postgresql(location: str | os.PathLike[str]) -> bool:
+    return isinstance(location, str) and location.startswith(("postgresql://", "postgres://"))
+
+
+def folder_at(location: str | os.PathLike[str]) -> Path:
+    if _NOT_A_FOLDER.search(os.fspath(location)):
+        raise ConfigError("the state must be a folder, :memory: or a postgresql:// URL")
+    return Path(location).expanduser().absolute()
+
+
+def postgresql(url: str) -> Backend:
     try:
         from rootway.store.backends.postgresql import PostgreSQL
     except ImportError:
@@ -66,8 +75,8 @@ def _postgresql(url: str) -> Backend:
     return PostgreSQL(url)
 
 
-def _private_files(folder: Path, *names: str) -> list[Path]:
-    paths = [folder / name for name in names]
+def private_files(folder: Path) -> list[Path]:
+    paths = [folder / name for name in FILES]
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A folder that holds other things, such as the project's own, is not ours to close.
