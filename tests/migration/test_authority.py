@@ -1,11 +1,13 @@
 """What each stage does to a turn: shadow, authority by class, stops, and the fallback."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError, StoreUnavailableError
 from rootway.contracts.turn import Principal
+from rootway.learning.errors import NothingToLearnError
 from rootway.migration import observer
 from rootway.migration.errors import MigrationError, StoppedError
 from tests.migration import keywords
@@ -219,3 +221,23 @@ def test_a_legacy_router_that_calls_back_stops_the_migration(router):
     keywords.instead.append(lambda text: router.route(text).mission)
     assert router.route(CHARGED).disposition == "router_failure"
     assert (router.migration.status().stop.condition, len(keywords.asked)) == ("fallback_loop", 1)
+
+
+def test_under_load_each_turn_has_one_owner_and_is_compared_once(router):
+    put_at(router, "shadow")
+    with ThreadPoolExecutor(4) as pool:
+        turns = [pool.submit(router.route, PRINTER, f"t{n}") for n in range(200)]
+        for _ in range(3):
+            put_at(router, "shadow", clear="limited").migration.rollback(force=True)
+    decisions = [turn.result() for turn in turns]
+    assert {(d.mandate.owner, d.mission) for d in decisions} <= {("legacy", "billing"), ("rootway", "support")}
+    assert {each.decision for each in router.migration.disagreements()} == {decision.id for decision in decisions}
+
+
+def test_a_correction_of_the_legacy_router_teaches_but_its_choices_do_not(router):
+    id = put_at(router, "shadow").route("The printer ate my invoice").id
+    router.migration.classify(id, "legacy_correct")
+    with pytest.raises(NothingToLearnError):
+        router.learn()
+    router.correct(id, "support")
+    assert router.learn()

@@ -1,5 +1,6 @@
 """What `rootway migrate` prints."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any, Final
 
 from rootway.cli.columns import say_columns
@@ -72,6 +73,11 @@ def disagreements(listed: list[dict[str, Any]]) -> None:
 
 def verdict(found: "Disagreement") -> None:
     say(f"Decision {found.decision}: {found.verdict}.")
+
+
+def verdicts(found: list["Disagreement"]) -> None:
+    counts = ", ".join(f"{count} {name}" for name, count in Counter(each.verdict for each in found).most_common())
+    say(f"Classified {len(found)} disagreements" + (f": {counts}." if found else "."))
 
 
 def replayed(result: "Replayed") -> None:

@@ -83,6 +83,11 @@ class Migration:
         self.observer.drain()
         return self._review.classify(decision, verdict, mission, by)
 
+    def classify_from(self, *cases: File, by: Principal = OPERATOR) -> list[Disagreement]:
+        """Classify each disagreement without a verdict whose turn stands among these labelled cases."""
+        self.observer.drain()
+        return self._review.classify_from(self._corpora(cases, None), by)
+
     def replay(self, since: float | None = None) -> replaying.Replayed:
         """Compare the routers again on the turns whose text is kept."""
         self.observer.drain()

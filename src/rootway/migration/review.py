@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
@@ -18,6 +18,9 @@ from rootway.migration.views import Disagreement, Tally
 from rootway.runtime.checks import check_id
 from rootway.runtime.core import Runtime
 from rootway.store import comparisons
+
+if TYPE_CHECKING:
+    from rootway.evaluation import Corpus
 
 _encode = msgspec.msgpack.Encoder().encode
 _comparison = msgspec.msgpack.Decoder(Comparison).decode
@@ -84,6 +87,22 @@ class Review:
         if findings.is_unexplained(comparison):
             self._handover.stop(comparison.stop())
         return _disagreement(comparison, findings, True)
+
+    def classify_from(self, corpora: Sequence["Corpus"], by: Principal) -> list[Disagreement]:
+        """A case labels the turns that have its words, and its thread if it names one."""
+        runtime = self._runtime
+        if any(corpus.sealed for corpus in corpora):
+            raise InputError("a holdout stays sealed; classify from other cases")
+        cases = (case for corpus in corpora for case in corpus.cases if case.counts and case.not_mission is None)
+        labels = {(case.thread, runtime.fingerprint(case.text)): case.mission or GENERAL for case in cases}
+        classified = []
+        for each in self.disagreements():
+            if each.verdict is None and (record := runtime.records.find(each.decision)):
+                threads = (record.decision.thread, *([] if each.workload == "follow_up" else [None]))
+                found = (labels.get((thread, record.fingerprint)) for thread in threads)
+                if label := next(filter(None, found), None):
+                    classified.append(self.classify(each.decision, None, label, by))
+        return classified
 
     def _target(self, mission: str) -> str:
         return mission if mission == GENERAL else self._runtime.mission_named(mission)

@@ -82,6 +82,13 @@ def classify(router: "Router", decision: str, verdict: Verdict | None, mission: 
     return router.migration.classify(decision, verdict, mission=mission)
 
 
+@step("label", reports.verdicts)
+@cases_option
+def label(router: "Router", cases: tuple[Path, ...]) -> object:
+    """Classify many disagreements at once, from a file that says where their turns belonged."""
+    return router.migration.classify_from(*cases)
+
+
 @step("replay", reports.replayed)
 @click.option("--since", type=MOMENT, help="An age such as 2h, or an ISO date and time.")
 def replay(router: "Router", since: float | None) -> object:
