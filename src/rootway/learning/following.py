@@ -101,11 +101,15 @@ class Follower:
             return
         from rootway.learning.parts import Ladder, built_in_for
 
-        barred = Ladder(self._controller).without_authority(self._given_parts)
-        if (allowed := built_in_for(self._given_parts, barred)) != self._runtime.live.parts:
+        try:
+            barred = Ladder(self._controller).without_authority(self._given_parts)
+            allowed, cause = built_in_for(self._given_parts, barred), f"no authority for the {', '.join(barred)} given"
+        except DamagedArtifactError as error:
+            allowed, cause = Parts(), str(error)
+        if allowed != self._runtime.live.parts:
             self._runtime.replace_state(parts=allowed)
-            for slot in barred:
-                log.warning("the %s given has no authority on the ladder, so the built-in one runs", slot)
+            if allowed != self._given_parts:
+                log.warning("the ladder puts built-in parts in place: %s", cause)
 
     def _fall_back(self) -> None:
         """A router that starts has no state to keep, so it takes the nearest sound one."""

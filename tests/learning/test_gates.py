@@ -1,0 +1,97 @@
+"""What many corrections teach, on a roster of a realistic size, and what the gates make of wrong ones."""
+
+import itertools
+import random
+
+import pytest
+
+from rootway import Router
+from rootway.learning.errors import GatesFailedError
+from tests.learning.support import write_roster
+
+FRAMES = (
+    "can you check the {}",
+    "I have a question about the {}",
+    "what is the status of the {}",
+    "something is off with the {}",
+    "please look into the {} for me",
+    "who handles the {}",
+    "I need help with the {} today",
+    "any news on the {}",
+    "tell me about the {}",
+    "we are waiting on the {}",
+)
+KNOWN = {
+    "billing": ("March invoice", "subscription refund", "credit card we were charged on"),
+    "support": ("app that crashes on upload", "password reset email", "slow dashboard"),
+    "people": ("vacation days I have left", "parental leave policy", "health insurance for my partner"),
+}
+JARGON = {
+    "billing": ("kestrel batch", "osprey tally"),
+    "support": ("marmot widget", "quokka panel"),
+    "people": ("lantern circle", "juniper cohort"),
+}
+
+
+def turns(subjects, frames):
+    cases = [(f.format(s), mission) for mission, said in subjects.items() for s, f in itertools.product(said, frames)]
+    return random.Random(0).sample(cases, len(cases))
+
+
+def live_through(router, relabel=lambda place, mission: mission):
+    cases = turns({mission: KNOWN[mission] + JARGON[mission] for mission in KNOWN}, FRAMES[:7])
+    decided = [(router.route(text), mission) for text, mission in cases]
+    for place, (decision, mission) in enumerate((d, m) for d, m in decided if d.mission != m):
+        router.correct(decision, relabel(place, mission))
+
+
+def unseen_errors(router):
+    return sum(router.route(text).mission != mission for text, mission in turns(JARGON, FRAMES[7:]))
+
+
+def status_of(candidate):
+    return {gate.name: gate.status for gate in candidate.packet.gates}
+
+
+def test_a_gain_is_claimed_on_held_out_corrections_and_shows_on_new_turns(router):
+    live_through(router)
+    candidate = router.learn(activate=True)
+    assert status_of(candidate).items() >= {"held_out_not_worse": "passed", "gain_generalizes": "passed"}.items()
+    assert candidate.report.past.fixed == candidate.report.new_labels == candidate.report.evidence.strong
+    weights = {(lesson.strength, lesson.weight) for lesson in candidate.learned.lessons}
+    assert weights == {("strong", 0.5), ("weak", 0.2)}
+    assert unseen_errors(router) == 0
+    router.rollback()
+    assert unseen_errors(router) > 12
+
+
+def test_a_tenth_of_wrong_corrections_still_leaves_a_better_router(router):
+    live_through(router, lambda place, mission: mission if place % 10 else min(KNOWN.keys() - {mission}))
+    router.learn(activate=True)
+    assert unseen_errors(router) <= 4
+
+
+def test_corrections_that_are_noise_are_refused(router):
+    chance = random.Random(0)
+    for place, (text, mission) in enumerate(turns(KNOWN, FRAMES)):
+        decision = router.route(text)
+        if place % 3 == 0:
+            router.correct(decision, chance.choice(sorted(KNOWN.keys() - {mission})))
+    with pytest.raises(GatesFailedError, match=r"held_out_not_worse|settled_turns_hold"):
+        router.learn(activate=True)
+    assert router.learning.standing().active is None
+
+
+def test_silence_is_no_label_where_the_operator_did_not_look(router):
+    cases = turns(JARGON, FRAMES) + turns({"billing": [f"thing number {n}" for n in range(12)]}, FRAMES)
+    decided = [(router.route(text), mission) for text, mission in random.Random(0).sample(cases, len(cases))]
+    for decision, mission in decided[::8]:
+        router.correct(decision, mission)
+    assert router.learn().report.evidence.weak == 0
+
+
+def test_the_rosters_own_cases_judge_every_candidate(tmp_path):
+    (tmp_path / "ours.jsonl").write_text('{"text": "check the kestrel batch again", "mission": null}\n')
+    with Router.from_file(write_roster(tmp_path / "rootway.yaml", learning={"holdout": "ours.jsonl"})) as router:
+        router.correct(router.route("can you check the kestrel batch"), "billing")
+        assert status_of(router.learn())["holdout_not_worse"] == "failed"
