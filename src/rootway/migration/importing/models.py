@@ -87,7 +87,7 @@ class Providers:
             spellings = itertools.chain([prefix], (f"{prefix}_{n}" for n in itertools.count(2)))
             free = next(each for each in spellings if each not in self.providers)
             found = settings | {"key_env": _key_env(source, place, free, host, base, key), "timeout": timeout}
-            provider = {field: value for field, value in found.items() if value} | {"models": {}}
+            provider: dict[str, Any] = {field: value for field, value in found.items() if value} | {"models": {}}
             self.providers[free] = self._by_account[account] = provider
         if model in (models := self._by_account[account]["models"]):
             raise _LeftOutError("an earlier entry has the same model, address and key")
