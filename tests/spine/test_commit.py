@@ -100,8 +100,9 @@ def test_a_refused_command_does_nothing(cedar):
 
 
 def test_every_command_in_a_turn_is_checked():
-    state = state_with(None, 'forbid (principal, action, resource == Command::"exclude");')
-    assert outcome({"standing": "twin", "thread_exclusions": ("asks",)}, state=state)[0] == "blocked"
+    for command in ("use", "exclude"):
+        state = state_with(None, f'forbid (principal, action, resource == Command::"{command}");')
+        assert outcome({"standing": "twin", "thread_exclusions": ("asks",)}, state=state)[0] == "blocked"
 
 
 def test_a_blocked_mission_cannot_be_given_a_thread():

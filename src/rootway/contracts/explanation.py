@@ -45,6 +45,8 @@ def explain(decision: Decision) -> str:
     confidence, who = decision.confidence, decision.principal
     doubt = ", accepted in spite of doubt" if confidence.uncertain else ""
     reasons = f" ({', '.join(decision.ruling.reasons)})" if decision.ruling.reasons else ""
+    failed = decision.disposition == "router_failure"
+    governance = "No permit was given" if failed else f"Governance {_VERDICTS[decision.ruling.verdict]}"
     origin = [f"from {who.id}", who.user and f"for user {who.user}", decision.thread and f"in thread {decision.thread}"]
     lines = [
         _headline(decision),
@@ -57,8 +59,7 @@ def explain(decision: Decision) -> str:
         decision.steps and "Stages:",
         *(f"  {_step(decision.steps, index)}" for index in range(len(decision.steps))),
         decision.override and f"A lower tier prevailed under the policy's override row {decision.override}.",
-        f"Governance {_VERDICTS[decision.ruling.verdict]}{reasons}. "
-        f"Consequence: {decision.consequence}. Data class: {decision.data}.",
+        f"{governance}{reasons}. Consequence: {decision.consequence}. Data class: {decision.data}.",
         decision.mandate and str(decision.mandate),
         decision.modes and f"Degraded: {', '.join(decision.modes)}.",
         f"Effective state: {decision.state}.",
@@ -89,6 +90,8 @@ def _evidence(evidence: Evidence) -> str:
         subject = ", ".join((*chances, f"no mission {evidence.unowned:.0%}"))
     else:
         subject = ", ".join(evidence.missions) or "no mission"
+    if evidence.source == "legacy" and evidence.opposes:
+        return "the legacy router gave no usable answer"
     details = [evidence.note.replace("_", " "), f"{evidence.age:.0f} s old" if evidence.age >= 1 else ""]
     noted = f" ({', '.join(filter(None, details))})" if any(details) else ""
     return f"{_SOURCES[evidence.source]}: {subject}{noted}"

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from rootway.contracts.authority import Authority
 from rootway.contracts.decision import Confidence, Decision, Disposition, Ruling, Verdict
-from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.record import Findings
 from rootway.contracts.terms import GENERAL
 from rootway.engine import messages
@@ -43,8 +42,6 @@ def commit(record: WorkingRecord, executing: bool) -> Generator[Request, Any, Co
         return fail(record, "authority")
     record.findings.epoch = authority.epoch
     intent = record.intent
-    if intent.directives is NO_DIRECTIVES:
-        return _propose(record, authority, executing)
     ruling = _rule_commands(record, authority)
     if ruling.verdict in ("denied", "unavailable"):
         return _seal(record, "blocked", intent.directives.standing, ruling)
@@ -78,8 +75,8 @@ def _rule_commands(record: WorkingRecord, authority: Authority) -> Ruling:
 
 def _propose(record: WorkingRecord, authority: Authority, executing: bool) -> Committed:
     """Put the selected mission to governance. Whatever it rules, no other mission takes its place."""
-    intake, selection, state = record.intake, record.selection, record.state
-    if record.clarification or selection is None:
+    intake, selection, state = record.intake, None if record.clarification else record.selection, record.state
+    if selection is None:
         return _seal(record, "clarification_required", None, _NOT_NEEDED)
     target = selection.mission or GENERAL
     if target == GENERAL:
@@ -107,7 +104,7 @@ def _propose(record: WorkingRecord, authority: Authority, executing: bool) -> Co
 def _seal(
     record: WorkingRecord, disposition: Disposition, mission: str | None, ruling: Ruling, permit: Permit | None = None
 ) -> Committed:
-    message = None if disposition == "routed" else messages.reply(record, disposition, mission, ruling)
+    message = messages.reply(record, disposition, mission, ruling)
     return Committed(_decision(record, disposition, mission, ruling, message), permit, record.findings, record.intent)
 
 
@@ -118,7 +115,7 @@ def _decision(
     modes = intake.modes
     if record.degraded and "semantic" not in claims and "no-routing-reasoning" not in modes:
         modes = (*modes, "no-routing-reasoning")
-    if selection is None or record.row is None:
+    if selection is None:
         confidence = _COMMANDED if disposition == "control" else _UNJUDGED
     else:
         age = claims[selection.basis].age if selection.basis != "none" else 0.0

@@ -40,7 +40,7 @@ class WorkingRecord(Struct, gc=False):
     claims: dict[Source, Evidence]
     steps: list[Step]
     selection: Selection | None = None
-    row: Row | None = None
+    row: Row = Row("unassessed", (), "flag", "none")
     consequence: Consequence = "low"
     data: DataClass = "any"
     clarification: Clarification | None = None

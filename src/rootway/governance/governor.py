@@ -112,7 +112,7 @@ class Governor:
     ) -> Ruling:
         """A denial is grantable when an approval would lift it."""
         ruling = self._policy.ask(principal, action, resource, approved=approved, **context)
-        if ruling.verdict != "denied" or approved:
+        if ruling.verdict != "denied":
             return ruling
         if_approved = self._policy.ask(principal, action, resource, approved=True, **context)
         if if_approved.verdict == "allowed":

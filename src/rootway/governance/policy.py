@@ -44,8 +44,8 @@ class Policy:
         }
         entities = [asker.to_entity(memberships), resource.to_entity(), *(other.to_entity() for other in related)]
         result = cedarpy.is_authorized(request, self._policies, entities)
-        # Cedar skips a policy that errors, so a broken forbid would otherwise allow.
-        if result.diagnostics.errors or result.decision is cedarpy.Decision.NoDecision:
+        # Cedar skips a policy that errors, so a broken forbid would otherwise allow. An unreadable request errors too.
+        if result.diagnostics.errors:
             return Ruling("unavailable", ("policy-error",))
         names = result.diagnostics.id_annotations_by_reason
         reasons = tuple(sorted(names.get(reason) or reason for reason in result.diagnostics.reasons))

@@ -1,5 +1,7 @@
 """Whether a turn is local_only. A misroute must not leak, so doubt counts as private."""
 
+from itertools import zip_longest
+
 from rootway.routing.policy import DIRECTED, Policy
 from rootway.routing.selection import Claims, Selection
 
@@ -22,5 +24,5 @@ def is_private(
 
 
 def _supports(missions: tuple[str, ...], strengths: tuple[float, ...], private: frozenset[str], floor: float) -> bool:
-    chances = zip(missions, strengths or (1.0,) * len(missions), strict=True)
+    chances = zip_longest(missions, strengths, fillvalue=1.0)
     return sum(chance for mission, chance in chances if mission in private) >= floor

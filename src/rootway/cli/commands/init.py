@@ -1,4 +1,4 @@
-"""`rootway init`"""
+"""`rootway init`: write a starter roster."""
 
 import shlex
 from importlib import resources
@@ -8,7 +8,7 @@ import click
 
 from rootway.cli.options import config_option
 from rootway.cli.output import say
-from rootway.contracts.errors import ConfigError
+from rootway.cli.writing import write_new_roster
 
 
 @click.command()
@@ -16,12 +16,6 @@ from rootway.contracts.errors import ConfigError
 def command(config: Path) -> None:
     """Write a starter roster. An existing file is never overwritten."""
     starter = resources.files("rootway.config").joinpath("starter.yaml").read_bytes()
-    try:
-        config.parent.mkdir(parents=True, exist_ok=True)
-        with config.open("xb") as file:
-            file.write(starter)
-    except OSError as error:
-        cause = "already exists, and was left as it is" if config.exists() else f"cannot be written ({error.strerror})"
-        raise ConfigError(f"{config}: {cause}; name another file with --config") from None
+    write_new_roster(config, starter)
     option = "" if config == Path("rootway.yaml") else f" --config {shlex.quote(str(config))}"
     say(f'Wrote {config}. Route a turn with:\n\n  rootway try{option} "why was I charged twice?"')
