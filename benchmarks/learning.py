@@ -7,16 +7,19 @@ Each corpus is split at random, by thread. An operator corrects every error amon
 """
 
 import argparse
+import itertools
 import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rosters import Case, is_right, read_cases
 
 from rootway import Router
 from rootway.config import LoadedConfig, load_config
 from rootway.contracts.decision import Decision
+from rootway.contracts.turn import OPERATOR
 from rootway.learning.errors import NothingToLearnError
 
 HALF = 1500
@@ -77,12 +80,37 @@ def trial(loaded: LoadedConfig, seen: Sequence[Case], unseen: Sequence[Case], be
         )
 
 
+def swap_under_load(loaded: LoadedConfig, seen: Sequence[Case]) -> str:
+    """One router learns and activates. Another, on the same state, routes all the while that it picks that up."""
+    with TemporaryDirectory() as state, Router(loaded, state) as learner, Router(loaded, state) as server:
+        for decision, case in mistakes(learner, seen):
+            if "mission" in case and not decision.control:
+                learner.correct(decision, case["mission"])
+        candidate = learner.learn()
+        if candidate.status != "ready":
+            return "the candidate was refused"
+        before, slowest, began = server.runtime.live, 0.0, time.perf_counter()
+        learner.close()
+        server.learning.controller.activate(candidate.id, by=OPERATOR)
+        for case in itertools.takewhile(lambda _: server.runtime.live is before, itertools.cycle(seen)):
+            start = time.perf_counter()
+            server.route(case["text"])
+            slowest = max(slowest, time.perf_counter() - start)
+        return f"live after {time.perf_counter() - began:.1f} s; the slowest turn meanwhile took {slowest * 1e3:.0f} ms"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--last-only", action="store_true", help="only the end of the curve, with no wrong corrections")
+    parser.add_argument("--swap", action="store_true", help="instead, time an activation on a busy router")
     arguments = parser.parse_args()
+    if arguments.swap:
+        for folder in arguments.corpora:
+            seen = split(read_cases(folder), arguments.seed)[0]
+            print(f"{folder.name}: {swap_under_load(load_config(folder / 'rootway.yaml'), seen)}")
+        return
     print("| Corpus | Turns | Wrong | Corrections | Errors on unseen turns | Cut | Corrected, still wrong | s (CPU) |")
     print("|---|---|---|---|---|---|---|---|")
     for folder in arguments.corpora:

@@ -65,7 +65,9 @@ class Bench:
         query = Query(since=recent[0].decision.at, until=recent[-1].decision.at + 1e-3)
         tried = compare_states(self._runtime, candidate, query)
         after = {shift.decision: shift for shift in tried.changes}
-        before = {shift.decision: shift for shift in compare_states(self._runtime, self._live, query).changes}
+        before = {}
+        if not all(self._would_repeat(record, record.decision.id in labels) for record in recent):
+            before = {shift.decision: shift for shift in compare_states(self._runtime, self._live, query).changes}
         shifts = []
         for id in (record.decision.id for record in recent):
             if recorded := after.get(id) or before.get(id):
@@ -74,6 +76,13 @@ class Bench:
                     shifts.append(_shift(id, was, now, labels.get(id)))
         fixed, broken = (sum(shift.label == effect for shift in shifts) for effect in ("fixes", "breaks"))
         return Comparison(tried.replayed, len(shifts), tried.skipped, fixed, broken, shifts)
+
+    def _would_repeat(self, record: Record, labelled: bool) -> bool:
+        """Whether the active router has given this very answer, so that it need not be asked again."""
+        decision, live = record.decision, self._live
+        remembered = labelled and any(evidence.source == "hint" for evidence in decision.evidence)
+        same_reading = decision.state == live.effective.id and record.intake.has_encoder == (live.encoder is not None)
+        return same_reading and not (remembered or decision.confidence.degraded)
 
 
 def _shift(id: str, was: Route, now: Route, label: str | None) -> Shift:

@@ -19,7 +19,8 @@ from rootway.learning.rules import phrase_of
 from rootway.learning.wording import SmallTalk, Wording
 from rootway.routing.classifier.background import OTHER_SUBJECTS, SMALL_TALK
 from rootway.routing.classifier.lexicon import meanings_of, unit_rows
-from rootway.routing.classifier.words import SpelledVectors, words_of
+from rootway.routing.classifier.words import words_of
+from rootway.runtime.compiling import load_word_vectors
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState
 
@@ -164,5 +165,5 @@ def _vectors(live: LiveState, texts: Sequence[str]) -> Floats:
     if live.encoder:
         vectors = live.encoder.encode(everything)
     else:
-        vectors = meanings_of([words_of(text) for text in everything], SpelledVectors())
+        vectors = meanings_of([words_of(text) for text in everything], load_word_vectors())
     return unit_rows(vectors[: len(texts)] - vectors[len(texts) :].mean(0))

@@ -1,5 +1,6 @@
 """Builds the scorers of a roster, or loads them from the cache."""
 
+import functools
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -45,11 +46,20 @@ class HeldOut(NamedTuple):
 
 
 def compile_scorers(
-    config: Config, folder: Path, learned: Learned = MappingProxyType({}), *, encoder: Encoder | None = None
+    config: Config,
+    folder: Path,
+    learned: Learned = MappingProxyType({}),
+    *,
+    encoder: Encoder | None = None,
+    scorer: Scorer | None = None,
 ) -> Scorers:
     """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
     encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
-    vectors = _load_word_vectors()
+    if scorer:
+        # Nothing is fitted for a replaced scorer, which may still depend on the roster's examples.
+        inputs = ascii((gather(config, learned), encoder and encoder.id))
+        return Scorers(scorer, encoder, problem, _digest(inputs).hex())
+    vectors = load_word_vectors()
     tables, examples, address = _compile(config, learned, vectors, encoder)
     scoring = Scoring(tables, examples, config, vectors)
     identity = _digest(repr((address, SCALES, config.no_match_share))).hex()
@@ -58,7 +68,7 @@ def compile_scorers(
 
 def held_out(config: Config, folder: Path) -> list[HeldOut]:
     """How each example of a mission would fare as a turn, had the classifier not been shown it."""
-    tables, examples, _ = _compile(config, {}, _load_word_vectors(), _load_encoder(config, folder)[0])
+    tables, examples, _ = _compile(config, {}, load_word_vectors(), _load_encoder(config, folder)[0])
     fit, names = (tables.encoded or tables).fit, list(config.missions)
     return [
         HeldOut(names[example.label], example.text, names[rival], float(margin))
@@ -97,7 +107,8 @@ def _load_encoder(config: Config, folder: Path) -> tuple[Encoder | None, str | N
         return None, str(error)
 
 
-def _load_word_vectors() -> WordVectors:
+@functools.cache
+def load_word_vectors() -> WordVectors:
     try:
         return WordLlamaVectors()
     except (PackageNotFoundError, OSError):

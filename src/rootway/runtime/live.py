@@ -52,10 +52,12 @@ class LiveState:
         check_providers(config.providers)
         check_policy(loaded.policy, str(loaded.policy_path), config)
         calibrated = replace(config, no_match_share=config.no_match_share or artifacts.no_match_share)
-        scorers = compile_scorers(calibrated, loaded.path.parent, artifacts.examples, encoder=parts.encoder)
+        scorers = compile_scorers(
+            calibrated, loaded.path.parent, artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
+        )
         self.loaded, self.config, self.parts, self.artifacts = loaded, config, parts, artifacts
         self.reader = directives.DirectiveReader({name: m.aliases for name, m in config.missions.items()})
-        self.scorer = parts.scorer or scorers.classifier
+        self.scorer = scorers.classifier
         self.encoder, self.encoder_problem = scorers.encoder, scorers.problem
         components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": scorers.id}
         replaced = {"scorer": parts.scorer, "selector": parts.selector}

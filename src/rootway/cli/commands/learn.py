@@ -60,8 +60,8 @@ def command(
     router = open_router(config, state)
     learning = router.learning
     if resume:
-        receipt = learning.resume(reason)
-        return say_json(receipt) if as_json else say("Adaptation goes on.")
+        _answer(learning.resume(reason), "Adaptation goes on.", as_json)
+        return
     try:
         if stored:
             candidate = learning.candidate(stored)
@@ -71,7 +71,8 @@ def command(
         raise
     except NothingToLearnError as nothing:
         answer = {"id": None, "status": "nothing_to_learn", "activated": False, "detail": str(nothing)}
-        return say_json(answer) if as_json else say(f"{str(nothing)[:1].upper()}{str(nothing)[1:]}.")
+        _answer(answer, f"{str(nothing).capitalize()}.", as_json)
+        return
     if html:
         _write_page(candidate, html)
     if not as_json:
@@ -79,11 +80,15 @@ def command(
     if activate and candidate.status not in ("refused", "active"):
         learning.activate(candidate.id, reason=reason)
         candidate = learning.candidate(candidate.id)
+    _answer(candidate.to_dict(), f"\n{_outcome(candidate)}", as_json)
+    click.get_current_context().exit(GATE_FAILED if candidate.status == "refused" else 0)
+
+
+def _answer(value: object, words: str, as_json: bool) -> None:
     if as_json:
-        say_json(candidate.to_dict())
+        say_json(value)
     else:
-        say(f"\n{_outcome(candidate)}")
-    return click.get_current_context().exit(GATE_FAILED if candidate.status == "refused" else 0)
+        say(words)
 
 
 def _corpora(router: "Router", cases: tuple[Path, ...], holdouts: tuple[Path, ...]) -> "list[Corpus]":
