@@ -4,11 +4,11 @@ import re
 
 import openai
 
-from tests.server.serving import KEY
+from tests.server.serving import KEY, NO_TLS
 
 
 def client(url, key=KEY, **options):
-    http = openai.DefaultHttpxClient(trust_env=False)
+    http = openai.DefaultHttpxClient(trust_env=False, verify=NO_TLS)
     return openai.OpenAI(base_url=f"{url}/v1", api_key=key, http_client=http, **{"max_retries": 0} | options)
 
 

@@ -4,9 +4,23 @@ import pytest
 import yaml
 
 from rootway import Router
+from rootway.runtime.compiling import compile_scorers
 from tests.providers.fake import FakeProvider
 from tests.server.roster import EFFECTS, roster
 from tests.server.serving import running
+
+COMPILED = {}
+
+
+@pytest.fixture(autouse=True)
+def compile_each_roster_once(monkeypatch):
+    """Loading the encoder would take most of each test's time."""
+
+    def remembered(config, *arguments, **options):
+        name = repr((config.missions, config.general, config.out_of_scope, config.encoder))
+        return COMPILED.get(name) or COMPILED.setdefault(name, compile_scorers(config, *arguments, **options))
+
+    monkeypatch.setattr("rootway.runtime.live.compile_scorers", remembered)
 
 
 @pytest.fixture
@@ -37,8 +51,8 @@ def start(write_config, effects):
     """Starts a server on the test's one state, so a second call is a second node."""
     with ExitStack() as stack:
 
-        def another(*extensions, **changes):
-            router = stack.enter_context(Router.from_file(write_config(**changes)))
+        def another(*extensions, state=None, **changes):
+            router = stack.enter_context(Router.from_file(write_config(**changes), state))
             return stack.enter_context(running(router, *extensions))
 
         yield another

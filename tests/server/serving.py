@@ -1,5 +1,7 @@
 """A real server on a loopback port, in a thread of the test's own process."""
 
+import asyncio
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +17,8 @@ from rootway.server.serving import address_of, configure, listen
 from rootway.store import keys
 
 KEY = "the-operators-test-key"
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+"""Trusts nobody. Loading the usual certificates takes longer than most tests."""
 
 
 def bearer(secret: str) -> dict[str, str]:
@@ -39,19 +43,27 @@ class Running:
         return bearer(keys.issue(self.router.runtime.store.facts, Principal(name, role), **terms)[1])
 
 
+class _Prompt(uvicorn.Server):
+    """uvicorn looks for the order to stop only ten times a second."""
+
+    async def main_loop(self) -> None:
+        while not self.should_exit:
+            await asyncio.sleep(0.01)
+
+
 @contextmanager
 def running(router: Router, *extensions: Callable[[Server], None]) -> Iterator[Running]:
     server = Server(router, KEY)
     for extend in extensions:
         extend(server)
-    engine = uvicorn.Server(configure(lambda: server, grace=1))
+    engine = _Prompt(configure(lambda: server, grace=1))
     with listen("127.0.0.1", 0) as listener:
         url = address_of(listener)
         thread = threading.Thread(target=engine.run, args=([listener],), daemon=True)
         thread.start()
         try:
             eventually(lambda: engine.started)
-            with httpx.Client(base_url=url, headers=bearer(KEY), timeout=30, trust_env=False) as http:
+            with httpx.Client(base_url=url, headers=bearer(KEY), timeout=30, trust_env=False, verify=NO_TLS) as http:
                 yield Running(server, url, http)
         finally:
             engine.should_exit = True

@@ -18,6 +18,7 @@ def test_every_route_but_health_needs_a_key(served):
         for header in ("", "Bearer", "Bearer wrong", "Basic eDp4"):
             response = served.http.request(endpoint.method, endpoint.path, headers={"Authorization": header})
             assert response.status_code == (200 if endpoint.path == "/health" else 401), endpoint.path
+    assert served.http.post("/mcp").json()["error"]["code"] == "invalid_request"
     assert served.http.get("/nowhere", headers={"Authorization": ""}).status_code == 401
 
 
@@ -84,16 +85,16 @@ def test_reading_text_is_a_permission_of_its_own(served):
     assert "order 1182" not in served.http.get(f"/v1/decisions/{held}", headers=served.key("m", "metrics")).text
 
 
-def test_a_key_is_stored_hashed_and_revoked_on_every_server_at_once(start, tmp_path):
-    servers = start(), start()
-    config = ["--config", str(tmp_path / "rootway.yaml")]
+def test_a_key_is_stored_hashed_and_revoked_on_every_server_at_once(start, tmp_path, any_state):
+    servers = start(state=any_state), start(state=any_state)
+    config = ["--state", any_state]
     made = json.loads(CliRunner().invoke(main, ["keys", "create", "ann", "--json", *config]).stdout)
 
     def statuses():
         return [s.http.post("/v1/route", json=TURN, headers=bearer(made["key"])).status_code for s in servers]
 
     assert statuses() == [200, 200]
-    assert not any(made["key"].encode() in file.read_bytes() for file in (tmp_path / ".rootway").iterdir())
+    assert not any(made["key"].encode() in file.read_bytes() for file in tmp_path.glob("state/*"))
     assert CliRunner().invoke(main, ["keys", "revoke", made["id"], *config]).exit_code == 0
     assert statuses() == [401, 401]
     listed = CliRunner().invoke(main, ["keys", "list", *config]).stdout

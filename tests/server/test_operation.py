@@ -70,6 +70,7 @@ def test_a_full_server_answers_503_and_governs_until_then(start, fake):
     refused = served.http.post(CHAT, json=CHARGED)
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
     assert [served.http.get(path).status_code for path in ("/ready", "/health", "/metrics")] == [503, 200, 200]
+    assert served.http.put("/v1/missions/support/gate", json={"access": "blocked"}).status_code == 200
     for stream in streams:
         stream.close()
     eventually(lambda: not served.server.pressure.shed)

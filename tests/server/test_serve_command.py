@@ -3,9 +3,12 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -22,10 +25,10 @@ CHARGED = [user("Why was I charged twice?")]
 
 
 @contextmanager
-def serving(config, *options, key=None):
+def serving(config, *options, key=None, **variables):
     """Yields the process, and its address."""
     env = {name: value for name, value in os.environ.items() if name != "ROOTWAY_API_KEY"}
-    env |= {"PYTHONPATH": str(ROOT)} | ({"ROOTWAY_API_KEY": key} if key else {})
+    env |= variables | {"PYTHONPATH": str(ROOT)} | ({"ROOTWAY_API_KEY": key} if key else {})
     command = [sys.executable, "-m", "rootway", "serve", "--config", config, "--port", "0", *options]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -76,6 +79,31 @@ def test_workers_share_threads_keys_and_metrics_and_end_with_their_supervisor(wr
         process.communicate(timeout=30)
         with pytest.raises(httpx.ConnectError):
             get(f"{url}/health", KEY)
+
+
+@pytest.mark.slow
+def test_sighup_reloads_and_spans_reach_a_collector(write_config):
+    exported = []
+
+    class Collector(BaseHTTPRequestHandler):
+        def do_POST(self):
+            exported.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Collector) as collector:
+        threading.Thread(target=collector.serve_forever, daemon=True).start()
+        endpoint = f"http://127.0.0.1:{collector.server_port}"
+        with serving(write_config(), key=KEY, OTEL_EXPORTER_OTLP_ENDPOINT=endpoint) as (process, url):
+            eventually(lambda: not get(f"{url}/v1/status", KEY).json()["shedding"])
+            with client(url) as sdk:
+                sdk.chat.completions.create(model="auto", messages=CHARGED)
+            process.send_signal(signal.SIGHUP)
+            assert any("reloaded" in line for line in process.stderr)
+            process.terminate()
+            assert process.wait(30) == 0
+        collector.shutdown()
+    assert b"chat ok.cloud" in b"".join(exported)
 
 
 def test_a_port_in_use_is_a_clear_error(served, tmp_path):

@@ -164,12 +164,16 @@ def test_configured_headers_name_the_user_and_the_thread(start):
     assert (decision.principal.user, decision.thread) == ("ann", "c1")
 
 
-def test_a_chat_can_move_between_servers(start):
-    one, other = start(), start()
+def test_a_chat_can_move_between_servers(start, any_state):
+    one, other = start(state=any_state), start(state=any_state)
     window = Window(one)
     window.say("/use support")
     window.served = other
     window.say(BILLING)
+    assert window.mission == "support"
+    window.say("/use people")
+    window.served, window.messages = one, window.messages[2:]
+    window.edit("go ahead")
     assert window.mission == "support"
 
 

@@ -40,7 +40,7 @@ class Endpoint:
         self.parameters = tuple(convertors)
         types = get_type_hints(handler, include_extras=True)
         self.body, self.query, self.returns = types.get("body"), types.get("query"), returns or types["return"]
-        self._decoder = self.body and msgspec.json.Decoder(self.body)
+        self._decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(self.body)
         self._on_loop = inspect.iscoroutinefunction(handler)
 
     async def answer(self, call: Call, arguments: dict[str, Any]) -> Any:
@@ -50,7 +50,7 @@ class Endpoint:
                 arguments["query"] = msgspec.convert(given, self.query, strict=False)
             except msgspec.ValidationError as error:
                 raise invalid(error) from None
-        if self._decoder:
+        if self.body:
             arguments["body"] = await self._read(call)
         if self._on_loop:
             return await self.handler(call, **arguments)

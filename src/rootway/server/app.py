@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -27,6 +27,8 @@ from rootway.store.keys import Key
 
 T = TypeVar("T")
 
+_USED_BY_TURNS: Final = ("rootway.adapters.models.exchange", "rootway.adapters.models.structured")
+
 
 class Server:
     """Serves a router, which stays the caller's to close."""
@@ -45,6 +47,7 @@ class Server:
             lambda: self.pressure.watch(self.occupancy),
             self.reloader.watch,
             self.metrics.watch,
+            _preload,
         ]
         """Each runs on the event loop from start-up until shutdown."""
         self.reporters: list[Callable[[Call], None]] = [self.metrics.count]
@@ -101,7 +104,7 @@ class Server:
         endpoint, arguments = self._find(call.scope["method"], call.scope["path"])
         call.route = endpoint.path if endpoint else call.route
         if endpoint is None or endpoint.may != "public":
-            if endpoint and endpoint.may != "monitor":
+            if endpoint and endpoint.may not in ("monitor", "operate"):
                 self._admit(call)
             call.identify(await self._authenticate(call))
             self.keys.charge(call.key)
@@ -160,3 +163,9 @@ class Server:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
         await send({"type": "lifespan.shutdown.complete"})
+
+
+async def _preload() -> None:
+    """Imported by the first turn that needs them, these would stall every other."""
+    for module in _USED_BY_TURNS:
+        await asyncio.to_thread(importlib.import_module, module)

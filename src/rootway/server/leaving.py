@@ -1,7 +1,7 @@
 """What becomes of a turn whose client has left."""
 
 import asyncio
-from typing import Any, Final
+from typing import Final
 
 from starlette.requests import ClientDisconnect
 
@@ -23,25 +23,26 @@ class WhileClientWaits:
         self._cancelled = False
 
     def __enter__(self) -> None:
-        self._timer = asyncio.get_running_loop().call_later(_WATCH_AFTER, self._start, asyncio.current_task())
+        self._task = asyncio.current_task()
+        self._timer = asyncio.get_running_loop().call_later(_WATCH_AFTER, self._start)
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._timer.cancel()
         if self._watcher:
             self._watcher.cancel()
-        if self._cancelled and kind is asyncio.CancelledError and (task := asyncio.current_task()):
-            task.uncancel()
+        if self._cancelled and kind is asyncio.CancelledError and self._task:
+            self._task.uncancel()
             raise ClientDisconnect from None
 
-    def _start(self, task: asyncio.Task[Any]) -> None:
-        self._watcher = asyncio.create_task(self._watch(task))
+    def _start(self) -> None:
+        self._watcher = asyncio.create_task(self._watch())
 
-    async def _watch(self, task: asyncio.Task[Any]) -> None:
+    async def _watch(self) -> None:
         while (await self._call.receive())["type"] != "http.disconnect":
             pass
         while not (self._harmless or self._has_no_effects()):
             await asyncio.sleep(_WATCH_AFTER)
-        self._cancelled = task.cancel()
+        self._cancelled = self._task is not None and self._task.cancel()
 
     def _has_no_effects(self) -> bool:
         decision, config = self._call.decision, self._call.runtime.live.config

@@ -35,6 +35,10 @@ class Reloader:
         self.problem = None
         log.info("the config was reloaded as state %s", self._router.runtime.live.effective.id)
 
+    def request(self) -> None:
+        """Reload soon, whether or not the files have changed."""
+        self._tried = ()
+
     async def watch(self) -> None:
         while True:
             await asyncio.sleep(EVERY)

@@ -53,10 +53,7 @@ def serve(plan: Plan, announce: Callable[[str, str | None], None]) -> None:
         _allow_many_connections()
         announce(address_of(listener), _first_key(router))
         if plan.workers == 1:
-            # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a kill.
-            for stop in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(stop, lambda *_: None)
-            uvicorn.Server(configure(partial(_equip, router, plan), plan.grace)).run([listener])
+            _run_here(router, plan, listener)
         else:
             router.close()
             _supervise(plan, listener)
@@ -102,6 +99,14 @@ def _first_key(router: Router) -> str | None:
     return keys.issue(db, OPERATOR, reads_text=True, id=keys.FIRST)[1]
 
 
+def _run_here(router: Router, plan: Plan, listener: socket.socket) -> None:
+    engine = uvicorn.Server(configure(partial(_equip, router, plan), plan.grace))
+    # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a kill.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: setattr(engine, "should_exit", True))
+    engine.run([listener])
+
+
 def _supervise(plan: Plan, listener: socket.socket) -> None:
     from uvicorn.supervisors import Multiprocess
 
@@ -130,6 +135,8 @@ def _equip(router: Router, plan: Plan) -> Server:
     server.reporters.append(log.request)
     if any(map(os.environ.get, _TRACE_ENDPOINTS)):
         _trace(server)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda *_: server.reloader.request())
     for extend in plan.extensions:
         extend(server)
     # What start-up loaded lives for good, and collecting garbage need not walk it while streams wait.

@@ -99,6 +99,8 @@ def revoke(db: Database, id_or_name: str) -> list[Key]:
         named = [key for key in listing(transaction) if id_or_name in (key.id, key.principal.id)]
         if not named:
             raise NotFoundError("no key has that id or name; `rootway keys list` shows them")
+        # Another caller may have revoked it a moment ago, and not every node need know that yet.
+        transaction.announced = True
         revoked = [replace(key, revoked=now) for key in named if not key.revoked]
         for key in revoked:
             changes.append(transaction, KIND, key.id, now, key)

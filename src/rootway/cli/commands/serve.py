@@ -22,12 +22,16 @@ def command(config: Path, state: str | None, host: str, port: int, workers: int,
 
     ROOTWAY_API_KEY sets the operator's key. Without it, the first start makes one and shows it once.
     """
+    from rootway import console
     from rootway.server.serving import Plan, serve
 
-    serve(Plan(config=config, state=state, host=host, port=port, workers=workers, grace=grace), _announce)
+    plan = Plan(
+        config=config, state=state, host=host, port=port, workers=workers, grace=grace, extensions=[console.install]
+    )
+    serve(plan, _announce)
 
 
 def _announce(address: str, new_key: str | None) -> None:
-    say(f"rootway is serving {address}/v1")
+    say(f"rootway is serving {address}/v1, and its console at {address}/console/")
     if new_key:
         say(f"The operator's key, shown only this once: {new_key}")

@@ -4,9 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, Final, TypeVar
 
+from msgspec.structs import replace
+
 from rootway.contracts.chat import ChatRequest, Reply
 from rootway.contracts.decision import Decision
 from rootway.contracts.execution import Ask, Result
+from rootway.contracts.terms import DataClass
 from rootway.contracts.turn import Turn
 from rootway.runtime.checks import check_id
 from rootway.server.bodies import LARGE
@@ -14,7 +17,7 @@ from rootway.server.call import Call
 from rootway.server.chat import background
 from rootway.server.chat.conversations import Conversation
 from rootway.server.chat.front_ends import TASK_HEADER, is_background
-from rootway.server.chat.reading import Reading, as_said, read
+from rootway.server.chat.reading import Reading, as_said, read, seems_private
 from rootway.server.chat.requests import CompletionRequest, mission_of_model, translate
 from rootway.server.chat.responses import Stream, completion
 from rootway.server.errors import ApiError
@@ -59,7 +62,7 @@ class Completing:
         call = self._call
         data = await call.server.in_thread(lambda: background.data_class(call, chat))
         with WhileClientWaits(call, harmless=True):
-            served = await call.router.delivery.assist(call.principal, chat, data, self._stream and self._stream.emit)
+            served = await call.router.delivery.assist(call.principal, chat, data, self._emit if self._stream else None)
         if served.reply is None:
             raise ApiError(502, "no_answer", served.service.reason, retry_after=served.service.retry_after)
         return served.reply
@@ -67,11 +70,14 @@ class Completing:
     async def _take_turn(self, chat: ChatRequest) -> Reply:
         call, conversations = self._call, self._call.server.conversations
         reading, conversation, turn = await self._briefly(self._locate, chat, call.thread)
+        if reading.retrieved:
+            private = await asyncio.to_thread(seems_private, call.runtime.live, reading.retrieved)
+            turn = replace(turn, data="local_only") if private else turn
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
         with conversations.in_use(conversation):
             with WhileClientWaits(call):
-                result = await call.router.delivery.run(turn, ask, self._stream and self._emit, self._decided)
+                result = await call.router.delivery.run(turn, ask, self._emit if self._stream else None, self._decided)
             call.conclude(result)
             _refuse_failure(result)
             text = "".join(self._stream.pieces) if self._stream else result.text
@@ -94,7 +100,7 @@ class Completing:
         if reading.continues:
             head = runtime.open_thread(conversation.key).head
             mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private
-        data = "local_only" if private else "any"
+        data: DataClass = "local_only" if private else "any"
         return (
             reading,
             conversation,

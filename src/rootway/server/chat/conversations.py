@@ -84,7 +84,7 @@ class Conversations:
     def thread_of(self, principal: Principal, said: Sequence[Said]) -> str | None:
         """The unnamed thread that ends in these messages. It is left as it is."""
         place = self._find(thread_key(principal, ""), said)
-        return place and _thread_of(place)
+        return _thread_of(place) if place else None
 
     def save(self, conversation: Conversation, reply: Said) -> None:
         """The reply is worth more than its place, so a failing store does not hold it back."""

@@ -1,5 +1,6 @@
 """What chat front ends add to a conversation by themselves: background requests, and context around a message."""
 
+import re
 from collections.abc import Sequence
 from typing import Final
 
@@ -19,6 +20,7 @@ _CHORES: Final = (
 _TOOL_PICKING: Final = "Available Tools: "
 _TOOL_IMAGES: Final = "Here are the images from the tool results above."
 _SOURCE: Final = "<source id="
+_SOURCE_TAG: Final = re.compile(r"</?source\b[^<>]{0,1000}>")
 _WRAPPERS: Final = ("context", "attached_files")
 
 
@@ -52,3 +54,8 @@ def own_words(text: str) -> str:
             if closing and (wrapper.startswith((_TASK, f"<{tag}>")) or _SOURCE in wrapper):
                 text = rest.lstrip("\n")
     return text
+
+
+def retrieved_in(wrapping: str) -> str:
+    """The documents' own text, without the template around it or the tags that name them."""
+    return _SOURCE_TAG.sub("\n", wrapping.partition("<context>")[2].rpartition("</context>")[0]).strip()

@@ -7,10 +7,11 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rootway.contracts.chat import ChatRequest, Message, ToolCall
+from rootway.contracts.chat import ChatRequest, Image, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
+from rootway.runtime.live import LiveState
 from rootway.server.chat.conversations import Said
-from rootway.server.chat.front_ends import is_tool_output, own_words
+from rootway.server.chat.front_ends import is_tool_output, own_words, retrieved_in
 from rootway.server.errors import ApiError
 
 _ASKS_APPROVAL: Final = re.compile(r"Reply `/approve (\w{6})` or `/deny \1`")
@@ -24,11 +25,12 @@ class Reading(Struct, frozen=True, gc=False):
     typed: bool
     continues: bool
     """The last word is not the user's: a tool has answered, or a reply is to go on. The turn stays where it was."""
+    retrieved: str
 
 
 def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
     messages, said = list(chat.messages), list[Said]()
-    request, words, continues, previous = None, "", False, None
+    at, words, continues, previous = None, "", False, None
     for index, message in enumerate(messages):
         if message.role == "assistant":
             said.append(as_said(message.text, message.tool_calls))
@@ -36,17 +38,33 @@ def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
         elif is_tool_output(message, previous):
             continues = True
         elif message.role == "user":
-            request, words, continues = message, own_words(message.text), False
+            if at is not None:
+                messages[at] = _as_recorded(messages[at], words)
+            at, words, continues = index, own_words(message.text), False
             if said and not said[-1].by_user and (command := _answer_to(said[-1].text, words, reader)):
-                # Also in the history, which is matched with the record by its words.
                 words, messages[index] = command, Message("user", command)
             said.append(Said(True, words))
         previous = message
-    if request is None:
+    if at is None:
         raise ApiError(400, "invalid_request", "messages: there is no message of role `user`", param="messages")
     spoke = bool(words.strip())
-    chat = replace(chat, messages=tuple(messages))
-    return Reading(chat, said, words if spoke else request.text, spoke and not continues, continues)
+    whole, chat = messages[at].text, replace(chat, messages=tuple(messages))
+    retrieved = retrieved_in(whole.removesuffix(words))
+    return Reading(chat, said, words if spoke else whole, spoke and not continues, continues, retrieved)
+
+
+def seems_private(live: LiveState, retrieved: str) -> bool:
+    """Retrieved text chooses no mission, but it is protected as if it had been pasted. May run the encoder."""
+    private = live.effective.eligibility.private
+    return bool(private) and live.scorer.read(retrieved).chance(private, live.encoder) >= live.effective.policy.private
+
+
+def _as_recorded(message: Message, words: str) -> Message:
+    """History is matched with the record by its words, so an earlier turn goes on without its wrapping."""
+    if words == message.text or not words.strip():
+        return message
+    images = () if isinstance(message.content, str) else [part for part in message.content if isinstance(part, Image)]
+    return Message("user", (words, *images) if images else words)
 
 
 def as_said(text: str, calls: Sequence[ToolCall]) -> Said:

@@ -121,7 +121,8 @@ def translate(body: CompletionRequest) -> ChatRequest:
     tools = tuple([ToolSpec(f.name, f.description or "", f.parameters, bool(f.strict)) for f in functions])
     choice, forced = body.tool_choice or "auto", None
     if isinstance(choice, ChatTool):
-        choice, forced = "required", choice.function.name
+        forced = choice.function.name
+        choice = "required"
     if choice == "required" and not any(forced in (None, tool.name) for tool in tools):
         raise _refusal("tool_choice", "this asks for a tool that is not in `tools`")
     sampling = Sampling(

@@ -69,6 +69,8 @@ def restore_snapshot(call: Call, body: dict[str, Any]) -> FoundMarkers:
 def serve_mcp(call: Call) -> ASGIApp:
     """The tools read_markers, place_marker and remove_marker, over MCP's Streamable HTTP."""
     markers = _markers(call)
+    if not (call.header(b"content-type") or "").lower().startswith("application/json"):
+        raise ApiError(400, "invalid_request", "send `Content-Type: application/json`")
     if find_spec("mcp") is None:
         raise ApiError(501, "extra_missing", "MCP needs rootway's `mcp` extra")
     from rootway.server.marker_tools import mcp_app

@@ -108,7 +108,7 @@ def deferred_result(call: Call, id: str) -> dict[str, Any] | None:
     """What came of deferred work; null while it waits."""
     call.runtime.records.get(id, call.principal)
     result = call.router.deferred_result(id)
-    return result and _without_others_text(call, result)
+    return _without_others_text(call, result) if result else None
 
 
 @api.route("GET", "/v1/receipts", may="operate")
