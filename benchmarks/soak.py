@@ -21,7 +21,11 @@ async def main() -> None:
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        state = str(folder / "state") if options.sqlite else stack.enter_context(closing(Postgres())).new_database()
+        state = (
+            str(folder / "state")
+            if options.sqlite
+            else stack.enter_context(closing(Postgres(fsync=True))).new_database()
+        )
         print(*(f"{name:>12}" for name in Window._fields))
         async for window in soak(folder, state, options.minutes * 60, options.users_a_second):
             print(*(f"{round(value, 2):>12}" for value in window), flush=True)

@@ -11,13 +11,13 @@ from pathlib import Path
 import psycopg
 
 
-def free_port():
+def free_port() -> int:
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
-def program(name):
+def program(name: str) -> str:
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda path: float(path.parts[-3]))
     found = debian[-1] if debian else shutil.which(name)
     if found is None:
@@ -26,7 +26,9 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, fsync: bool = False) -> None:
+        """Without `fsync` a crash of the server still loses what it should. Only a power cut would lose more."""
+        self._fsync = fsync
         self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="rootway-pg-"))
         # PostgreSQL refuses to run as root.
@@ -36,28 +38,29 @@ class Postgres:
         self._run("initdb", "--username=rootway", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C")
         self.start()
 
-    def start(self):
+    def start(self) -> None:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c shared_buffers=32MB"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "--wait", "--log", str(self._folder / "log"), "--options", options)
 
-    def stop(self):
+    def stop(self) -> None:
         """As a crash would: with no checkpoint."""
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self) -> str:
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
-    def url(self, database):
+    def url(self, database: str) -> str:
         return f"postgresql://rootway@127.0.0.1:{self.port}/{database}"
 
-    def close(self):
+    def close(self) -> None:
         if (self._folder / "data/postmaster.pid").exists():
             self.stop()
         shutil.rmtree(self._folder)
 
-    def _run(self, name, *arguments):
+    def _run(self, name: str, *arguments: str) -> None:
         command = [program(name), "--pgdata", str(self._folder / "data"), *arguments]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, user=self._user, cwd=self._folder)

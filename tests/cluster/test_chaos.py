@@ -83,7 +83,7 @@ async def check_outcomes(clients, witness):
     receipts = await receipts_by_decision(clients)
     assert {job: decisions for job, decisions in witness.effects.items() if len(decisions) > 1} == {}
     for job, results in clients.told.items():
-        done_under, statuses = witness.effects.get(job), {result["status"] for result in results}
+        done_under = witness.effects.get(job)
         for result in results:
             if result["status"] == "completed":
                 assert done_under, result

@@ -8,7 +8,6 @@ import threading
 from contextlib import closing
 
 import psycopg
-import pytest
 from click.testing import CliRunner
 from sqlalchemy import Column, Table
 

@@ -38,10 +38,10 @@ def open_router(config: Path, state: str | None, *, background: bool = False) ->
 
 def open_store(config: Path, state: str | None) -> "Store":
     """The state alone, for commands that need no roster. Reading never creates one."""
-    from rootway.store.store import Store, default_state
+    from rootway.store.store import Store, default_state, folder_at, is_postgresql
 
     location = state or default_state(config)
-    if "://" not in str(location) and not Path(location).expanduser().is_dir():
+    if not is_postgresql(location) and not folder_at(location).is_dir():
         raise NotFoundError(f"nothing has been recorded in {location}; --state names another state")
     return click.get_current_context().with_resource(closing(Store(location)))
 

@@ -7,6 +7,8 @@ from rootway.contracts.errors import InputError
 
 MAX_TURN_CHARACTERS: Final = 4_000_000
 MAX_ID_CHARACTERS: Final = 512
+MAX_ID_BYTES: Final = 1024
+"""A thread's key joins two ids, and an entry of a PostgreSQL index holds 2,704 bytes."""
 
 _NOT_IN_IDS: Final = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
@@ -23,3 +25,5 @@ def check_id(value: object, what: str) -> None:
         raise InputError(f"{what} must be a string, not {type(value).__name__}")
     if not 0 < len(value) <= MAX_ID_CHARACTERS or _NOT_IN_IDS.search(value):
         raise InputError(f"{what} must have 1 to {MAX_ID_CHARACTERS} characters, and no control characters")
+    if not value.isascii() and len(value.encode()) > MAX_ID_BYTES:
+        raise InputError(f"{what} may have {MAX_ID_BYTES:,} bytes at most, in UTF-8")

@@ -121,9 +121,9 @@ class Runtime:
         if key is None:
             self.notices.refresh()
             return NEW_THREAD
+        asked_at = time.monotonic()
         epoch, snapshot = self.heads.read(key)
-        if epoch != self.notices.epoch:
-            self.notices.catch_up()
+        self.notices.take_reading(epoch, asked_at)
         return snapshot
 
     def had_effect(self, decision: str) -> bool:
@@ -156,11 +156,13 @@ class Runtime:
             raise NotFoundError(f"no agent is named {agent!r}")
         self._change(Change("agent", agent, standing, by.id, time.time(), reason), by)
 
-    def replace_state(self, loaded: LoadedConfig | None = None, artifacts: Artifacts | None = None) -> LiveState:
+    def replace_state(
+        self, loaded: LoadedConfig | None = None, artifacts: Artifacts | None = None, parts: Parts | None = None
+    ) -> LiveState:
         """Build a new state aside and swap it in whole. If it cannot be built, the old one stays."""
         with self._swapping:
             before = self.live
-            self._swap(LiveState(loaded or before.loaded, before.parts, artifacts or before.artifacts))
+            self._swap(LiveState(loaded or before.loaded, parts or before.parts, artifacts or before.artifacts))
             return self.live
 
     def close(self) -> None:

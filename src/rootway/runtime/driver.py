@@ -193,7 +193,7 @@ class _Attempt(Struct, gc=False):
     async def _authority(self) -> Authority | None:
         if not self.readable:
             return None
-        if time.perf_counter() - self.started < _AUTHORITY_HOLDS:
+        if time.perf_counter() - self.started < _AUTHORITY_HOLDS or self.runtime.notices.is_current:
             return self.runtime.notices.authority
         return await self.waiter.store(self.runtime.notices.refresh)
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from rootway.contracts.errors import StoreError
+from rootway.contracts.errors import StoreError, StoreUnavailableError
 from rootway.contracts.thread import Head, Snapshot
 from rootway.runtime.modes import Modes
 from rootway.store import threads
@@ -35,6 +35,9 @@ class Heads:
             self._modes.fail("reduced-context", f"threads are remembered by this process alone: {error}")
             if key in self._waiting or len(self._waiting) < _MAX_WAITING:
                 self._waiting[key] = (head, False)
+            # Another node could take the follow-up, and would send it out without knowing that it is private.
+            if head.private and not self._db.backend.embedded:
+                raise StoreUnavailableError(f"a private turn cannot go on until it is stored: {error}") from None
         else:
             self._modes.succeed("reduced-context")
 

@@ -46,6 +46,7 @@ class Notices:
         self.history = History()
         self.quarantines: dict[tuple[float, float], Quarantine] = {}
         self._db = db
+        self._holds_until = 0.0
         self._corrections: list[Correction] = []
         self._watchers: dict[str, Callable[[Entry], None]] = {}
         self._lock = threading.Lock()
@@ -60,10 +61,23 @@ class Notices:
 
     def refresh(self, db: Runner | None = None) -> Authority:
         """The authority that holds now."""
-        db = db or self._db
-        if changes.current_epoch(db) != self.epoch:
-            self.catch_up(db)
+        asked_at = time.monotonic()
+        self.take_reading(changes.current_epoch(db or self._db), asked_at, db)
         return self.authority
+
+    @property
+    def is_current(self) -> bool:
+        """No change can have been acknowledged, on any node, that is not known here."""
+        return time.monotonic() < self._holds_until
+
+    def stay_current(self) -> None:
+        if time.monotonic() > self._holds_until - self._db.reading_holds / 2:
+            self.refresh()
+
+    def take_reading(self, epoch: int, asked_at: float, db: Runner | None = None) -> None:
+        if epoch != self.epoch:
+            self.catch_up(db)
+        self._holds_until = asked_at + self._db.reading_holds
 
     def catch_up(self, db: Runner | None = None) -> None:
         entries = changes.since(db or self._db, self.epoch)

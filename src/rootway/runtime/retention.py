@@ -1,12 +1,15 @@
 """Erases text, threads and records once they are past their retention."""
 
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Final
 
 from rootway.contracts.config import Retention
+from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
-from rootway.store import content, leases, ledger, threads
+from rootway.store import approvals, content, fleet, leases, ledger, threads
 from rootway.store.store import Store
 
 DECISIONS_IN_MEMORY: Final = 20_000
@@ -28,9 +31,18 @@ class Pruner:
         if next(self._round, True) is None or now < self._next_round:
             return
         self._next_round = now + (1.0 if store.in_memory else _EVERY / 10)
-        if store.in_memory or leases.claim(store.facts, "prune", now, _EVERY):
+        if not (store.in_memory or leases.claim(store.facts, "prune", now, _EVERY)):
+            return
+        if store.facts.backend.embedded:
             self._round = prune(store, retention, now)
             next(self._round, None)
+        else:
+            # A server's tables can be far larger, and there a slow statement holds up no other writer.
+            threading.Thread(target=self._whole_round, args=(retention, now), name="rootway-prune", daemon=True).start()
+
+    def _whole_round(self, retention: Retention, now: float) -> None:
+        with suppress(StoreError):
+            list(prune(self._store, retention, now))
 
 
 def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
@@ -46,5 +58,10 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
     if erased and not store.in_memory:
         content.scrub(store.texts, rewrite=False)
     threads.drop_idle(store.facts, older_than(retention.thread_days))
-    while (before := older_than(retention.record_days)) and ledger.drop_oldest(store.facts, before):
+    before = older_than(retention.record_days)
+    if before:
+        approvals.drop_old(store.facts, before, now)
+    if retention.record_days:
+        fleet.drop_spend(store.facts, time.strftime("%Y-%m", time.gmtime(max(0, now - retention.record_days * _DAY))))
+    while before and ledger.drop_oldest(store.facts, before):
         yield

@@ -58,9 +58,12 @@ class Keyring:
             id = f"env-{runtime.fingerprint(secret.hex()).hex()}"
             self._keep(Key(id, keys.digest_of(secret), OPERATOR, True, keys.RATES["operator"], time.time()))
         runtime.notices.watch(keys.KIND, self._notice)
+        if runtime.store.facts.reading_holds:
+            runtime.upkeep.every(0, runtime.notices.stay_current)
 
     async def refresh(self) -> None:
-        await self._runtime.store.facts.soon(self._runtime.notices.refresh)
+        if not self._runtime.notices.is_current:
+            await self._runtime.store.facts.soon(self._runtime.notices.refresh)
 
     def by_secret(self, secret: bytes) -> Key | None:
         return self._by_digest.get(keys.digest_of(secret))

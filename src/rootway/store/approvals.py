@@ -37,6 +37,7 @@ _SETTLE = Statement(
     .returning(_c.id)
 )
 _SUPERSEDE = Statement(approvals.update().where(_c.digest == bindparam("same"), _OPEN).values(status="cancelled"))
+_DROP_OLD = Statement(approvals.delete().where(_c.id < bindparam("before"), _c.expires < bindparam("now")))
 
 _decode = msgspec.json.Decoder(Approval).decode
 
@@ -63,6 +64,10 @@ def pending(db: Runner, now: float) -> list[Approval]:
 def settle(db: Runner, id: str, status: ApprovalStatus, by: str, now: float, redeemed_as: str | None = None) -> bool:
     """False when it was settled already, has expired or never existed."""
     return bool(db.run(_SETTLE, {"approval": id, "status": status, "by": by, "decision": redeemed_as, "now": now}))
+
+
+def drop_old(db: Runner, before: str, now: float) -> None:
+    db.run(_DROP_OLD, {"before": before, "now": now})
 
 
 def _approval(row: Row, now: float) -> Approval:

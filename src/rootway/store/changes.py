@@ -26,7 +26,7 @@ changes = Table(
 )
 
 # The row's lock makes epochs commit in order, so a reader that has seen one has seen all before it.
-_NEXT = Statement(epochs.update().values(epoch=epochs.c.epoch + 1).returning(epochs.c.epoch))
+_NEXT = Statement(epochs.update().values(epoch=epochs.c.epoch + 1).returning(epochs.c.epoch), announces=True)
 _EPOCH = Statement(select(epochs.c.epoch))
 _APPEND = insert(changes)
 _ENTRIES = select(changes.c.epoch, changes.c.kind, changes.c.body).order_by(changes.c.epoch)

@@ -1,5 +1,6 @@
 """The content store: the only place that holds users' text, and from which it can be erased."""
 
+import functools
 import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -85,6 +86,19 @@ def put(db: Runner, item: Item) -> None:
 def get(db: Runner, decision: str) -> dict[str, bytes]:
     """By kind: `turn` as typed, `request` when it carried on another's, `reply`, and what delivery keeps."""
     return dict(db.run(_GET, {"id": decision}))
+
+
+def get_readable(db: Runner, decisions: Sequence[str]) -> list[tuple[str, str, bytes]]:
+    """The decision, kind and body of each of their plain texts, in one round trip."""
+    return db.run(_readable_of(len(decisions)), {f"id{n}": id for n, id in enumerate(decisions)})
+
+
+@functools.lru_cache(64)
+def _readable_of(count: int) -> Statement:
+    named = content.c.decision.in_([bindparam(f"id{n}") for n in range(count)])
+    return Statement(
+        select(content.c.decision, content.c.kind, content.c.body).where(named, content.c.kind.in_(READABLE))
+    )
 
 
 def get_range(db: Runner, kind: str, first: str, last: str) -> dict[str, bytes]:

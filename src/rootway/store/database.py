@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 PATIENCE = 5.0
 """Seconds that a statement waits for another process's lock."""
+READING_HOLDS = 0.25
+"""Seconds for which a reading of a server's epoch is good, because a change waits so long to be acknowledged."""
 _VALUES_A_STATEMENT = 8000
 _NOTHING: Values = {}
 
@@ -45,12 +47,14 @@ class Session:
     def __init__(self, backend: Backend, connection: Any, caller: _Caller) -> None:
         self.connection = connection
         self.holder = 0
+        self.announced = False
         self.silence: SilentError | None = None
         self._backend = backend
         self._caller = caller
         self._cursor = connection.cursor()
 
     def run(self, statement: Statement, values: Values = _NOTHING, /, patience: float = PATIENCE) -> list[Row]:
+        self.announced |= statement.announces
         sql, constants = statement.compiled(self._backend.dialect)
         return self.execute(sql, {**constants, **values} if constants else values, patience)
 
@@ -104,6 +108,7 @@ class Database:
         self._caller = _Caller()
         self._idle: tuple[list[Session], list[Session]] = ([], [])
         self._admission = None if backend.embedded else Admission(backend.name)
+        self.reading_holds = 0.0 if backend.embedded else READING_HOLDS
         self._closed = False
         self._only: Session | None = None
         self._turn_taking = threading.RLock()
@@ -140,6 +145,7 @@ class Database:
         never with a read followed by a write.
         """
         with self.session(durable=durable) as session:
+            session.announced = False
             session.execute(self.backend.begin)
             try:
                 yield session
@@ -149,6 +155,9 @@ class Database:
                 with suppress(StoreError):
                     session.execute("ROLLBACK", patience=0)
                 raise
+            announced = session.announced
+        if announced:
+            time.sleep(self.reading_holds)
 
     async def soon(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do brief store work without stalling the event loop: inline if nothing has to wait, else on a thread.

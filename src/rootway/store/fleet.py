@@ -26,6 +26,7 @@ _ADD_SPEND = upsert(provider_spend, add=["amount"])
 _SPEND = Statement(
     select(provider_spend.c.provider, provider_spend.c.amount).where(provider_spend.c.period == bindparam("period"))
 )
+_DROP_SPEND = Statement(provider_spend.delete().where(provider_spend.c.period < bindparam("month")))
 
 
 def put_standing(db: Runner, scope: str, name: str, standing: bytes | None) -> None:
@@ -42,3 +43,7 @@ def add_spend(db: Runner, period: str, provider: str, amount: float) -> None:
 
 def spend(db: Runner, period: str) -> dict[str, float]:
     return dict(db.run(_SPEND, {"period": period}))
+
+
+def drop_spend(db: Runner, before_month: str) -> None:
+    db.run(_DROP_SPEND, {"month": before_month})

@@ -35,9 +35,13 @@ def _id_column(_: Id, compiler: TypeCompiler, **__: Any) -> str:
 
 
 class Statement:
-    """Give it a clause with `bindparam`s, or a function of the dialect that builds one."""
+    """Give it a clause with `bindparam`s, or a function of the dialect that builds one.
 
-    def __init__(self, clause: ClauseElement | Callable[[Dialect], ClauseElement]) -> None:
+    A transaction with a statement that `announces` ends only when every earlier reading of the epoch has lapsed.
+    """
+
+    def __init__(self, clause: ClauseElement | Callable[[Dialect], ClauseElement], *, announces: bool = False) -> None:
+        self.announces = announces
         self._clause = clause
         self._compiled: dict[str, tuple[str, Values]] = {}
 
