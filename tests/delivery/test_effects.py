@@ -128,6 +128,17 @@ def test_nothing_is_sent_without_a_receipt(router, seen, monkeypatch):
     assert router.run("Book a flight to Oslo").status == "completed"
 
 
+def test_a_receipt_that_could_not_be_closed_is_closed_when_the_store_is_back(router, seen, monkeypatch):
+    def away(*_):
+        raise StoreUnavailableError("the store is away")
+
+    with monkeypatch.context() as outage:
+        outage.setattr("rootway.store.content.put", away)
+        first = router.run(REFUND)
+    again = router.run(REFUND)
+    assert (first.status, again.status, again.text, len(seen)) == ("completed", "completed", first.text, 1)
+
+
 def test_an_approval_is_spent_once_and_another_refund_asks_again(desk, seen):
     router = desk.open(APPROVED, agents={"bot": desk.recorder(seen)})
     held = router.run(REFUND, "t")

@@ -65,6 +65,7 @@ class Delivery:
         self._kit_lock = threading.Lock()
         runtime.services = self
         runtime.upkeep.every(0.5, self.fleet.share)
+        runtime.upkeep.every(0, self.receipts.close_late)
         runtime.upkeep.every(2, self.receipts.renew)
         if background:
             runtime.upkeep.every(0.5, self.deferrals.start_due)
@@ -186,6 +187,7 @@ class Delivery:
             kit.close()
         self._http.close()
         with suppress(StoreError):
+            self.receipts.close_late()
             self.fleet.share()
         self.runtime.close()
 

@@ -38,6 +38,7 @@ class Receipts:
         self._runtime = runtime
         self._db, self._texts = runtime.store.facts, runtime.store.texts
         self._held: set[str] = set()
+        self._unclosed: dict[str, tuple[Receipt, Item | None, float]] = {}
         self._place = f"{socket.gethostname()}/{secrets.token_hex(4)}"
 
     def hash(self, *parts: object) -> str:
@@ -82,20 +83,29 @@ class Receipts:
         return ours
 
     async def close(self, claim: Claim, result: Result | None) -> None:
-        """Not durable: if this is lost or fails, an attempted receipt lapses into unknown, which is safe."""
+        """What the store cannot take now waits here. If it is lost, an attempted receipt lapses into unknown."""
         state = claim.verdict(result)
         until = time.time() + (KEY_SECONDS if state == "unknown" else claim.seconds)
         receipt = replace(claim.for_decision(result.decision) if result else claim.receipt, state=state)
+        item = None
+        if result and state != "failed":
+            item = Item.of(result.decision, f"result:{receipt.id}", msgspec.msgpack.encode(result), until)
+            item = item._replace(decision=receipt.decision or "")
         try:
-            if result and state != "failed":
-                item = Item.of(result.decision, f"result:{receipt.id}", msgspec.msgpack.encode(result), until)
-                await self._texts.soon(content.put, self._texts, item._replace(decision=receipt.decision or ""))
-            if state == "failed" and not receipt.targets:
-                await self._db.soon(receipts.remove, self._db, receipt.id)
-            else:
-                await self._db.soon(receipts.finish, self._db, receipt, until)
+            if item:
+                await self._texts.soon(content.put, self._texts, item)
+            await self._db.soon(self._finish, receipt, until)
         except StoreError as error:
             self._runtime.modes.fail("telemetry-reduced", f"a receipt could not be closed: {error}")
+            if receipt.targets or len(self._unclosed) < _MOST_OPEN:
+                self._unclosed[receipt.id] = receipt, item, until
+
+    def close_late(self) -> None:
+        for id, (receipt, item, until) in self._unclosed.copy().items():
+            if item:
+                content.put(self._texts, item)
+            self._finish(receipt, until)
+            self._unclosed.pop(id, None)
 
     async def first_result(self, key: str) -> Result | None:
         """Wait for the work that holds this key. None when it came to nothing, so that the key is free again."""
@@ -147,6 +157,12 @@ class Receipts:
                 self._abandon_if_orphaned(receipt)
         receipts.drop_spent(self._db, time.time())
 
+    def _finish(self, receipt: Receipt, until: float) -> None:
+        if receipt.state == "failed" and not receipt.targets:
+            receipts.remove(self._db, receipt.id)
+        else:
+            receipts.finish(self._db, receipt, until)
+
     def _holder(self) -> str:
         return f"{os.getpid()}@{self._place}"
 
@@ -160,7 +176,7 @@ class Receipts:
         """A wrong guess is safe: a planned receipt can then no longer be attempted, and unknown is never retried."""
         now = time.time()
         if receipt.holder == self._holder():
-            gone = receipt.id not in self._held
+            gone = receipt.id not in self._held and receipt.id not in self._unclosed
         else:
             gone = receipt.held_until <= now or _has_exited(receipt.holder)
         if gone and self._was_answered(receipt):
