@@ -3,8 +3,10 @@
 import os
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
@@ -38,6 +40,9 @@ if TYPE_CHECKING:
     from rootway.runtime.replay import Comparison, Replay
 
 StatePath = str | os.PathLike[str]
+
+_BATCH = 32
+_MOST_THREADS = 4
 
 
 class RunOptions(TypedDict, total=False):
@@ -114,6 +119,16 @@ class Router:
         typed: bool = True,
     ) -> Decision:
         return (await self.runtime.decide(self._turn(text, thread, mission, user, principal, typed))).decision
+
+    def route_many(self, texts: Iterable[str], *, principal: Principal = OPERATOR) -> list[Decision]:
+        """Route turns that share no thread, in order. The encoder, which is most of the work, runs on every core."""
+        if isinstance(texts, str):
+            raise InputError("route_many takes a list of turns; for one turn, use route")
+        turns = iter(texts)
+        batches = iter(lambda: list(islice(turns, _BATCH)), [])
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            routed = pool.map(lambda batch: [self.route(text, principal=principal) for text in batch], batches)
+            return [decision for batch in routed for decision in batch]
 
     def run(self, text: str, thread: str | None = None, **options: Unpack[RunOptions]) -> Result:
         """Decide, and do the work. It returns for every disposition."""

@@ -216,6 +216,13 @@ def test_a_router_is_safe_to_share_between_threads(open_router, tmp_path):
     assert len(list(router.decisions(limit=None))) == 400
 
 
+def test_a_batch_gives_what_single_turns_give(router):
+    texts = [REFUND, "my laptop cannot reach the office network", "asdf qwer", f"@writing {RESTART}"] * 30
+    assert [d.evidence for d in router.route_many(iter(texts))] == [router.route(text).evidence for text in texts]
+    with pytest.raises(InputError, match="list of turns"):
+        router.route_many(REFUND)
+
+
 def test_memory_stays_bounded_however_many_threads_come(router, monkeypatch):
     monkeypatch.setattr(retention, "DECISIONS_IN_MEMORY", 50)
     for number in range(300):
