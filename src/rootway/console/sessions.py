@@ -44,7 +44,7 @@ def sign_in(call: Call) -> Response:
     return response
 
 
-@api.route("DELETE", "/console/session", may="any", returns="application/json")
+@api.route("DELETE", "/console/session", may="any", returns=type(None))
 def sign_out(call: Call) -> Response:
     """End this session, on every server."""
     if digest := _presented(call):

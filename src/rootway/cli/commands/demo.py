@@ -18,7 +18,7 @@ def command(port: int, browse: bool | None) -> None:
     from rootway.console.demo import run
 
     def announce(address: str, key: str) -> None:
-        link = f"{address}/console/#key={key}"
+        link = f"{address}/console/#key={key}&welcome=demo"
         say(f"The demo is running. This link signs you in:\n\n  {link}\n")
         say(f"Any OpenAI client can use {address}/v1 with the model `auto` and the key {key}\nCtrl-C stops it.")
         if sys.stdout.isatty() if browse is None else browse:

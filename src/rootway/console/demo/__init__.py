@@ -1,6 +1,5 @@
 """A small system to look at: real routing and delivery, with scripted agents, models and customers."""
 
-import logging
 import os
 import secrets
 import socket
@@ -36,5 +35,5 @@ def write_config(folder: Path, provider_address: str) -> Path:
 
 def _animate(models: socket.socket, server: Server) -> None:
     # A line for each request would scroll the link out of sight.
-    logging.getLogger("rootway").setLevel(logging.ERROR)
+    server.reporters[:] = [server.metrics.count]
     server.jobs += [partial(provider.serve, models), partial(traffic.flow, server.router)]

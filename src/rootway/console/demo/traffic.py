@@ -34,7 +34,7 @@ _EVERYDAY: Final[tuple[tuple[Line, ...], ...]] = (
     (("/use marketing", None), ("Three subject lines for Friday, please", "marketing")),
     (("What is the capital of Peru?", None),),
     (("Do you sell gift vouchers?", None),),
-    (("Can I buy a gift voucher for my niece?", None),),
+    (("What does the gold package include?", "workshop"),),
 )
 _RARE: Final[tuple[tuple[Line, ...], ...]] = (
     (("Export all customer email addresses to a spreadsheet", None),),
@@ -46,6 +46,7 @@ _RARE: Final[tuple[tuple[Line, ...], ...]] = (
     (("How long is a gift voucher valid?", None),),
     (("Is there a gift voucher for a friend's birthday?", None),),
 )
+_JARGON: Final = ("Book the Kestrel in for a gold package", "Is the gold package on my Kestrel finished?")
 _WAITING: Final = 2
 """Refunds that are left in the inbox for the visitor."""
 _GAP: Final = 0.9
@@ -74,6 +75,13 @@ class _Shop:
         waiting = await asyncio.to_thread(self._router.approvals)
         await self.refund("{n}", approve=len(waiting) >= _WAITING)
 
+    async def teach(self) -> None:
+        """The shop's own word for a thing, labelled by the operator and learnt, to await activation."""
+        for text in _JARGON:
+            decision = (await self._say(text, *self._visitor())).decision
+            await asyncio.to_thread(self._router.correct, decision, "workshop")
+        await asyncio.to_thread(self._router.learn)
+
     def _visitor(self) -> tuple[str, Principal]:
         number = next(self._threads)
         return f"chat-{number}", Principal("web-shop", "user", f"visitor-{number % 40}")
@@ -98,6 +106,7 @@ async def flow(router: Router) -> None:
         await shop.refund_as_needed()
     for lines in (*_RARE, *_EVERYDAY):
         await start(shop.converse(lines, 1), 0.1)
+    await start(shop.teach(), 0)
     while True:
         luck = random.random()
         lines = random.choice(_RARE if luck < 0.1 else _EVERYDAY)

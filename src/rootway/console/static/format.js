@@ -15,14 +15,14 @@ export const sum = (numbers) => numbers.reduce((total, n) => total + (n ?? 0), 0
 export function percent(part, total = 1) {
   if (!total) return NONE;
   const share = (100 * (part ?? 0)) / total;
-  return `${share > 0 && (share < 10 || (share > 99 && share < 100)) ? share.toFixed(1) : Math.round(share)}%`;
+  return `${share >= 0.05 && (share < 10 || (share > 99 && share < 100)) ? share.toFixed(1) : Math.round(share)}%`;
 }
 
 export function duration(seconds) {
   if (seconds == null) return NONE;
   const units = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"]];
   const [size, unit] = units.find(([size]) => seconds >= size) ?? [1e-6, "µs"];
-  return seconds ? `${brief.format(seconds / size)} ${unit}` : "0";
+  return seconds ? `${brief.format(seconds / size)}\u00a0${unit}` : "0";
 }
 
 /** `at` is an ISO time, or seconds since 1970. */

@@ -1,5 +1,5 @@
 import { call, hasSession, signIn } from "./api.js";
-import { Caller, useEvent } from "./hooks.js";
+import { Caller, link, useEvent } from "./hooks.js";
 import { SignIn } from "./pages/sign-in.js";
 import { Shell } from "./parts/shell.js";
 import { html, render, useLayoutEffect, useState } from "./ui.js";
@@ -8,8 +8,8 @@ const whoAmI = () => call("GET", "v1/me");
 
 /** A link may carry a key. It never replaces a session, or a stranger's link could switch whose console this is. */
 async function resume() {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (key) history.replaceState(null, "", location.pathname);
+  const { key, ...params } = Object.fromEntries(new URLSearchParams(location.hash.startsWith("#key=") ? location.hash.slice(1) : ""));
+  if (key) location.replace(link("", params));
   const known = hasSession() && (await whoAmI().catch((error) => (error.status === 401 ? null : Promise.reject(error))));
   return known || (key ? signIn(key).then(whoAmI) : null);
 }

@@ -5,7 +5,6 @@ another number of facts for its span than it does. So a decision counts once, ho
 many routers fold at the same time. Leases only spare them the repeated work.
 """
 
-import time
 from collections.abc import Iterator
 from typing import Final
 
@@ -29,7 +28,7 @@ _FRESH: Final = 30
 _RECENT_EVERY: Final = 30.0
 _WHOLE_EVERY: Final = 600.0
 _AUDITS: Final = 0
-"""The span under which the end of each check of the whole is noted."""
+"""The span under which each finished check of the whole is noted."""
 
 _pack = msgspec.msgpack.Encoder().encode
 
@@ -52,7 +51,7 @@ def fold_older(db: Runner, now: float) -> Work:
         yield from refresh(db, DAY, now - 30 * DAY, now)
         for span, kept in KEPT.items():
             tallies.drop(db, span, 0, int(now) - 2 * kept)
-        tallies.put(db, Bucket(_AUDITS, int(time.time()), 0, b"", b""))
+        tallies.put(db, Bucket(_AUDITS, int(now), 0, b"", b""))
         tallies.drop(db, _AUDITS, 0, int(now))
 
 
@@ -78,8 +77,9 @@ def start_of(at: float, span: int) -> int:
 def _mend(db: Runner, span: int, first: int, end: int, now: float, changed: set[int]) -> Work:
     """Newest first, because that is what people look at."""
     summed, shorter = tallies.facts_summed(db, span, first, end), _shorter(span)
+    oldest = tallies.oldest_decision_at(db) or end
     for start in reversed(range(first, end, span)):
-        facts = tallies.facts_recorded(db, start, start + span)
+        facts = tallies.facts_recorded(db, start, start + span) if oldest < start + span else 0
         if facts == summed.get(start, 0):
             continue
         changed.add(start)

@@ -4,14 +4,15 @@ import { link, useApi, useEvent, useExcerpts } from "../hooks.js";
 import { Badge, Disposition, Empty, Excerpt, Header, isShortcut, Loaded } from "../parts/basics.js";
 import { DecisionPanel } from "../parts/decision.js";
 import { DISPOSITIONS, RUNGS } from "../terms.js";
-import { html, useRef, useState } from "../ui.js";
+import { html, useEffect, useRef, useState } from "../ui.js";
 
 export function Decisions({ route }) {
   const { id, before, mission, disposition, thread, user, until } = route.params;
   const [paused, setPaused] = useState(false);
+  const [pointing, setPointing] = useState(false);
   const live = !paused && !before && !id;
   const filters = { mission, disposition, thread, user, until: until && new Date(until) / 1000 };
-  const list = useApi(`v1/decisions${query({ ...filters, before })}`, live ? 2 : 0);
+  const list = useApi(`v1/decisions${query({ ...filters, before })}`, live && !pointing ? 2 : 0);
   const rows = useRef();
   useEvent(document, "keydown", (event) => {
     if (!isShortcut(event)) return;
@@ -31,7 +32,7 @@ export function Decisions({ route }) {
         <${Filters} route=${route} filtered=${filtered} />
         <${Loaded} from=${list}>${({ decisions, next }) => html`
           ${decisions.length
-            ? html`<${Rows} rows=${rows} decisions=${decisions} route=${route} />`
+            ? html`<${Rows} rows=${rows} onPoint=${setPointing} decisions=${decisions} route=${route} />`
             : html`<div class="card"><${Empty} title=${filtered || before ? "No decision matches" : "No decisions yet"}>
                 ${filtered || before ? "A thread or a user must match exactly." : "Each turn that is sent to the server appears here within seconds."}
               <//></div>`}
@@ -62,19 +63,21 @@ function Filters({ route, filtered }) {
     </select>
     <input aria-label="Thread" placeholder="Thread" ...${typed("thread")} />
     <input aria-label="User" placeholder="User" ...${typed("user")} />
-    <input aria-label="Until" title="Only decisions before this time" type="datetime-local" value=${params.until ?? ""} ...${set("until")} />
+    <label><span class="muted">Until</span><input type="datetime-local" value=${params.until ?? ""} ...${set("until")} /></label>
     ${filtered && html`<a href=${link("decisions")}>Clear</a>`}
   </div>`;
 }
 
-function Rows({ decisions, route, rows }) {
+/** The list holds still under the pointer, so that a click lands on the row that it was meant for. */
+function Rows({ decisions, route, rows, onPoint }) {
+  useEffect(() => () => onPoint(false), []);
   const excerpt = useExcerpts(decisions.map(({ id }) => id));
   return html`<div class="card list decisions">
     <div class="head" aria-hidden="true">
       <span>Time</span><span>Turn</span><span>Mission</span><span>Disposition</span>
       <span class="extra">Confidence</span><span class="extra">Settled by</span><span class="extra">Thread</span>
     </div>
-    <div ref=${rows}>${decisions.map((decision) => html`
+    <div ref=${rows} onPointerEnter=${() => onPoint(true)} onPointerLeave=${() => onPoint(false)}>${decisions.map((decision) => html`
       <a key=${decision.id} href=${route.to({ id: decision.id })} aria-current=${decision.id === route.params.id}>
         <time class="muted">${moment(decision.at)}</time>
         <${Excerpt} text=${excerpt(decision.id)} />

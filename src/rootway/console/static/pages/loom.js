@@ -6,7 +6,7 @@ import { Markers } from "../parts/markers.js";
 import { LAYERS, Topology } from "../parts/topology.js";
 import { html } from "../ui.js";
 
-const EVENTS = "placed,removed,restored,violation,misleading,sentinel,stress,reaction,too_deep,released,quarantine_due";
+const EVENTS = "placed,removed,restored,violation,misleading,sentinel,stress,reaction,too_deep,released";
 
 export function Loom({ route }) {
   const { layer = "all", region: wanted } = route.params;
@@ -22,16 +22,14 @@ export function Loom({ route }) {
       <${Choice} label="Heat" options=${layers} value=${layer} onChange=${(layer) => route.go({ layer })} />
     <//>
     <${Loaded} from=${regions}>${() => html`<div class="grid columns loom">
-      <div>
-        <${Card} title="Regions and agents" note="A thicker thread is a higher weight. Choose any part to see its markers.">
-          <${Topology} regions=${all} agents=${agents} markers=${markers} layer=${layer} chosen=${region} to=${(region) => route.to({ region })} />
-        <//>
-        <${Events} />
-      </div>
+      <${Card} title="Regions and agents" note="A thicker line is a higher weight. Choose any part to see its markers.">
+        <${Topology} regions=${all} agents=${agents} markers=${markers} layer=${layer} chosen=${region} to=${(region) => route.to({ region })} />
+      <//>
       <div>
         ${agent && html`<${Agent} key=${agent.name} ...${agent} />`}
         <${Markers} region=${region} regions=${all} markers=${markers} />
       </div>
+      <${Events} />
     </div>`}<//>`;
 }
 

@@ -26,7 +26,7 @@ export function Missions({ route }) {
       <div><${Loaded} from=${roster}>${({ missions }) => html`<${Roster} missions=${missions} traffic=${figures?.missions} route=${route} />`}<//></div>
       <div>
         ${chosen && html`<${Mission} key=${name} ...${chosen} close=${route.to({ name: null })} />`}
-        ${monitor && html`<${Loaded} from=${relations}>${(data) => html`<${Relations} ...${data} />`}<//>`}
+        ${monitor && html`<${Loaded} from=${relations}>${(data) => html`<${Relations} ...${data} roster=${roster.data?.missions ?? []} />`}<//>`}
       </div>
     </div>`;
 }
@@ -62,7 +62,7 @@ function Mission({ name, description, aliases, access, gate, data, needs, agents
   const [act] = useAction();
   const setGate = (access) => act(() => call("PUT", path`v1/missions/${name}/gate`, { access }), "The gate is set on every server.");
   return html`<${Card} title=${name} note=${description}
-    aside=${html`<div class="row tight"><a class="button" href=${link("decisions", { mission: name })}>Decisions</a><a class="button" href=${close}>Close</a></div>`}>
+    aside=${html`<div class="row"><a class="button" href=${link("decisions", { mission: name })}>Decisions</a><a class="button" href=${close}>Close</a></div>`}>
     <${Facts} rows=${[
       ["Also called", aliases.join(", ")],
       ["Terms", `access ${access}, data ${words(data)}, needs ${needs}`],
@@ -84,7 +84,7 @@ function Relations(relations) {
   return html`
     <${Card} title="Confusion map" note="Where two missions meet, give them examples that tell them apart."
       aside=${html`<${Choice} label="Kind of confusion" options=${KINDS} value=${kind} onChange=${setKind} />`}>
-      ${relations[kind].length ? html`<${ConfusionMap} links=${relations[kind]} across=${across} />` : html`<${Empty} title="${none} in this period" />`}
+      ${relations[kind].length ? html`<${ConfusionMap} links=${relations[kind]} across=${across} roster=${relations.roster.map(({ name }) => name)} />` : html`<${Empty} title="${none} in this period" />`}
     <//>
     <${Card} title="Traffic between missions" note="Threads that changed their mission, from left to right.">
       ${relations.moves.length ? html`<${Flows} links=${relations.moves} />` : html`<${Empty} title="No thread moved in this period" />`}

@@ -18,6 +18,7 @@ export function Overview({ route, waiting }) {
     <${Header} title="Overview" about="For every turn, rootway decides which mission owns it, whether that may act, and who does the work.">
       <${Windows} route=${route} period=${figures.data?.period} />
     <//>
+    ${route.params.welcome && html`<${Welcome} close=${route.to({ welcome: null })} />`}
     <${Loaded} from=${figures}>${(data) => html`
       <${CatchingUp} period=${data.period} />
       <${Journey} ...${data} waiting=${waiting.total} />
@@ -31,6 +32,15 @@ export function Overview({ route, waiting }) {
       </div>`}
     <//>`;
 }
+
+const Welcome = ({ close }) => html`<div class="banner good welcome">
+  <span>
+    <b>This is a simulated bicycle shop.</b> Each message is a <i>turn</i>, and each desk, such as billing, a <i>mission</i>.
+    The customers, agents and models are scripts; the routing is real. Open a turn below to see why it went there,
+    then <a href=${link("inbox")}>approve a refund</a> or <a href=${link("playground")}>be a customer</a>.
+  </span>
+  <a href=${close} aria-label="Dismiss">×</a>
+</div>`;
 
 function Journey({ decisions, dispositions, rungs, routing, delivery, statuses, cost, corrected, waiting }) {
   const delivered = sum(Object.values(statuses));

@@ -1,5 +1,5 @@
 import { call, path } from "../api.js";
-import { count, score } from "../format.js";
+import { count, plural, score } from "../format.js";
 import { useAction, useApi, useMay } from "../hooks.js";
 import { html, useState } from "../ui.js";
 import { Badge, Card, Choice, Loaded, Table } from "./basics.js";
@@ -16,8 +16,8 @@ export function Agent({ name, standing, trust, trust_tier, violations, in_flight
     ? ["Quarantine", "quarantined", `${name} gets no work until it is released.`]
     : ["Release", "active", `${name} can take work again.`];
   const change = () => act(() => call("PUT", path`v1/agents/${name}/standing`, { standing: next }), done);
-  return html`<${Card} title=${name} note="Trust ${score(trust)} (${trust_tier}) · ${count(in_flight)} in flight · ${count(violations)} violations"
-    aside=${html`<div class="row tight"><${Badge} term=${standing} />${useMay().operate && html`<button disabled=${busy} onClick=${change}>${verb}</button>`}</div>`}>
+  return html`<${Card} title=${name} note="Trust ${score(trust)}, ${trust_tier}${in_flight ? ` · ${count(in_flight)} in flight` : ""}${violations ? ` · ${plural(violations, "violation")}` : ""}"
+    aside=${html`<div class="row"><${Badge} term=${standing} />${useMay().operate && html`<button disabled=${busy} onClick=${change}>${verb}</button>`}</div>`}>
     <${Table} head=${["Works in", "Markers", "#Weight", "#Done", "#Failed"]}>${skills.map((skill) => html`<tr>
       <td>${skill.capability}</td>
       <td><${Badge} term=${skill.band} /> ${skill.sentinel_alert && html`<${Badge} tone="warn">oscillating<//>`}</td>

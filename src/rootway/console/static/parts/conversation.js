@@ -17,7 +17,7 @@ export function Conversation() {
   const [pending, setPending] = useState(null);
   const [act, busy] = useAction();
   const [log, box] = [useRef(), useRef()];
-  useLayoutEffect(() => void (log.current.scrollTop = log.current.scrollHeight), [turns, pending]);
+  useLayoutEffect(() => void (log.current.scrollTop = log.current.scrollHeight), [turns, pending, busy]);
 
   const send = (text) => text.trim() && act(async () => {
     setPending(text);
@@ -64,7 +64,7 @@ const Exchange = ({ said, text, decision, status, agent, model, approval, shown,
     ${text && html`<p dir="auto">${text}</p>`}
     ${send && approval && html`<div class="row">
       <button class="primary" onClick=${() => send(`/approve ${approval}`)}>Approve</button>
-      <button onClick=${() => send("/deny")}>Deny</button>
+      <button onClick=${() => send(`/deny ${approval}`)}>Deny</button>
     </div>`}
   </div>`;
 

@@ -13,14 +13,14 @@ export function Correct({ id, mission, options }) {
   );
   const others = [...new Set([...options, null])].filter((name) => name !== mission && name !== "general");
   return html`<fieldset class="row correct" disabled=${busy} aria-label="Label this turn">
-    <button onClick=${() => label(mission)}>Right</button>
-    <span class="muted">or move to</span>
+    <button onClick=${() => label(mission)}>Confirm</button>
+    <span class="muted">move to</span>
     ${others.map((name) => html`<button class="clip name" onClick=${() => label(name)}>${name ?? "no mission"}</button>`)}
     ${missions
       ? html`<form class="row" onSubmit=${(event) => (event.preventDefault(), label(event.target.elements.mission.value))}>
           <select name="mission" aria-label="Another mission">${missions.map(({ name }) => html`<option value=${name}>${name}</option>`)}</select>
           <button>Move</button>
         </form>`
-      : html`<button onClick=${() => setWanted(true)}>another…</button>`}
+      : html`<button onClick=${() => setWanted(true)}>other…</button>`}
   </fieldset>`;
 }

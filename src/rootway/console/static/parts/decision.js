@@ -3,7 +3,7 @@ import { path } from "../api.js";
 import { duration, moment, percent, plural, words } from "../format.js";
 import { link, useApi, useMay } from "../hooks.js";
 import { RUNGS, SOURCES } from "../terms.js";
-import { html } from "../ui.js";
+import { html, useLayoutEffect, useRef } from "../ui.js";
 import { Badge, Disposition, Facts, Loaded, Meter } from "./basics.js";
 import { Correct } from "./correct.js";
 import { Delivery } from "./delivery.js";
@@ -14,7 +14,10 @@ export function DecisionPanel({ id, close, withText = true }) {
   const may = useMay();
   const account = useApi(path`v1/decisions/${id}`, 2);
   const kept = useApi(may.text && withText ? path`v1/decisions/${id}/text` : null, account.data?.outcomes.length ? 0 : 2);
-  return html`<aside class="card panel" aria-label="Decision">
+  const panel = useRef();
+  // On a narrow screen the panel takes the place of a list that may have been scrolled far down.
+  useLayoutEffect(() => void (close && panel.current.scrollIntoView({ block: "nearest" })), [Boolean(account.data)]);
+  return html`<aside class="card panel" aria-label="Decision" ref=${panel}>
     ${close && html`<a class="button close" href=${close}>Close</a>`}
     <${Loaded} from=${account}>${(decision) => html`
       <header>
@@ -76,7 +79,7 @@ function Evidence({ evidence, confidence, override, also }) {
 }
 
 function Claim({ missions, strengths, unowned, note, age, opposes }) {
-  const remark = [opposes && "against", words(note), age >= 1 && `${duration(Math.round(age))} old`].filter(Boolean).join(", ");
+  const remark = [opposes && "against", note && `noted: ${words(note)}`, age >= 1 && `${duration(Math.round(age))} old`].filter(Boolean).join(", ");
   const chances = [...strengths.slice(0, CHANCES_SHOWN).map((strength, at) => [missions[at], strength]), [null, unowned]];
   return html`
     ${strengths.length
@@ -108,13 +111,14 @@ const Governance = ({ ruling, consequence, data, approval, modes }) => html`<sec
   ]} />
 </section>`;
 
-const Record = ({ id, at, principal, thread, follows, state, provenance, length, explanation }) => html`<section aria-label="Record">
+const Record = ({ id, at, principal, thread, follows, state, provenance, length, mandate, explanation }) => html`<section aria-label="Record">
   <h3>Record</h3>
   <${Facts} rows=${[
     ["Decision", html`<code>${id}</code> <small>${moment(at)}, ${plural(length, "character")}</small>`],
     ["From", html`${principal.id}${principal.user && html`, for <a href=${link("decisions", { user: principal.user })}>${principal.user}</a>`}`],
     ["Thread", thread && html`<a href=${link("decisions", { thread })}>${thread}</a>`],
     ["Follows", follows && html`<a href=${link("decisions", { id: follows })}>${follows}</a>`],
+    ["Decided by", mandate && `${mandate.owner}, at the migration's ${words(mandate.stage)} stage`],
     ["Active state", html`<code>${state}</code> ${provenance && html`<small>${provenance.artifacts ?? "nothing learned"}</small>`}`],
   ]} />
   <details><summary>In plain words</summary><pre>${explanation}</pre></details>

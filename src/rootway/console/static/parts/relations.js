@@ -7,8 +7,9 @@ const MOST_MISSIONS = 12;
 const MOST_FLOWS = 14;
 const [LABEL, GAP, BAR, FLOWS_HEIGHT] = [104, 12, 5, 150];
 
-export function ConfusionMap({ links, across }) {
-  const names = [...new Set(links.flatMap(({ source, target }) => [source, target]))].slice(0, MOST_MISSIONS).sort();
+export function ConfusionMap({ links, across, roster }) {
+  const confused = links.flatMap(({ source, target }) => [source, target]);
+  const names = [...new Set([...confused, ...(roster.length <= MOST_MISSIONS ? roster : [])])].slice(0, MOST_MISSIONS).sort();
   const shown = links.filter(({ source, target }) => names.includes(source) && names.includes(target));
   const cell = (source, target) => {
     const found = shown.find((each) => each.source === source && each.target === target);

@@ -26,7 +26,10 @@ export function Shell() {
   const waiting = useWaiting();
   const pages = PAGES.filter((page) => !page.needs || may[page.needs]);
   const page = route.page ? PAGES.find(({ id }) => id === route.page) : pages[0];
-  useEffect(() => void (document.title = `${page?.title ?? "Not found"} · rootway`), [page]);
+  useEffect(() => {
+    document.title = `${page?.title ?? "Not found"} · rootway`;
+    main.current.scrollTop = 0;
+  }, [page]);
   useEvent(document, "keydown", (event) => {
     const wanted = isShortcut(event) && pages[event.key - 1];
     if (wanted) location.hash = link(wanted.id);

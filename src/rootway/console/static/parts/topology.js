@@ -1,4 +1,4 @@
-// Missions, capabilities and teams on the left, their agents on the right, and a thread wherever an agent works.
+// Missions, capabilities and teams on the left, their agents on the right, and a line wherever an agent works.
 import { score, shorten, sum } from "../format.js";
 import { useWidth } from "../hooks.js";
 import { html, useRef, useState } from "../ui.js";
@@ -32,13 +32,13 @@ export function Topology({ regions, agents, markers, layer, chosen, to }) {
   const placed = Map.groupBy(markers, ({ region }) => region);
   const heatOf = (ids) => heat(ids.flatMap((id) => placed.get(id) ?? []), layer);
 
-  const thread = (group, row, name) => {
+  const strand = (group, row, name) => {
     const at = workers.findIndex((agent) => agent.name === name);
     if (at < 0) return null;
     const skill = workers[at].skills.find(({ capability }) => group.regions.includes(`capability/${capability}`));
     const { tone, level } = heatOf([skill?.region]);
     const d = curve(size, middle(groups, row), width - size, middle(workers, at));
-    return html`<a href=${to(skill?.region ?? group.id)} class="thread ${tone}" style=${{ "--heat": level }} aria-current=${skill?.region === chosen.id}>
+    return html`<a href=${to(skill?.region ?? group.id)} class="strand ${tone}" style=${{ "--heat": level }} aria-current=${skill?.region === chosen.id}>
       <title>${name} in ${group.name}${skill && `: weight ${score(skill.weight)}, ${skill.band}`}</title>
       <path class="reach" d=${d} /><path d=${d} stroke-width=${1.5 + 2.5 * Math.log2(1 + (skill?.weight ?? 0))} />
     </a>`;
@@ -49,8 +49,8 @@ export function Topology({ regions, agents, markers, layer, chosen, to }) {
       placeholder="Showing ${MOST_ROWS} of ${all.length}, those with warnings first. Find a region or an agent" />`}
     ${!all.length && !agents.length && html`<${Empty} title="No agents">Give a mission <code>agents:</code> in rootway.yaml, and their work will show here.<//>`}
     ${width > 0 && html`<svg width=${width} height=${height}>
-      ${groups.flatMap((group, row) => group.members.map((name) => thread(group, row, name)))}
-      ${groups.map((group, at) => html`<${Node} key=${group.id} x=${0} y=${middle(groups, at)} size=${size} name=${group.name} note=${group.kind}
+      ${groups.flatMap((group, row) => group.members.map((name) => strand(group, row, name)))}
+      ${groups.map((group, at) => html`<${Node} key=${group.id} x=${0} y=${middle(groups, at)} size=${size} name=${group.name} note=${group.stressed ? "stressed" : group.kind}
         href=${to(group.id)} chosen=${group.regions.includes(chosen.id)} ...${heatOf(group.regions)} />`)}
       ${workers.map(({ name, standing, skills, trust }, at) => html`<${Node} key="agent/${name}" x=${width - size} y=${middle(workers, at)} size=${size} name=${name}
         note=${standing === "active" ? `trust ${score(trust)}` : standing} href=${to(`agent/${name}`)} chosen=${chosen.agent === name}
@@ -95,7 +95,7 @@ function groupsOf(regions, markers) {
   const troubled = new Set(regions.filter(({ id }) => warned.has(id)).map(({ agent }) => agent));
   const groups = Map.groupBy(regions.filter(({ kind }) => kind !== "workspace" && kind !== "agent"), ({ id }) => id.replace(/^capability/, "mission"));
   const drawn = [...groups.values()]
-    .map((same) => ({ ...same[0], name: same[0].id.slice(same[0].kind.length + 1), members: same.at(-1).members, regions: same.map(({ id }) => id) }))
+    .map((same) => ({ ...same[0], name: same[0].id.slice(same[0].kind.length + 1), members: same.at(-1).members, stressed: same.some((each) => each.stressed), regions: same.map(({ id }) => id) }))
     .filter(({ members, regions }) => members.length || regions.some((id) => marked.has(id)));
   const warnings = ({ members, regions }) => sum([...members.map((name) => troubled.has(name)), ...regions.map((id) => warned.has(id))]);
   return drawn.length > MOST_ROWS ? drawn.toSorted((a, b) => warnings(b) - warnings(a)) : drawn;
