@@ -14,7 +14,7 @@ def test_one_pool_serves_loop_after_loop_and_leaves_nothing_open(fake):
     http, sessions = Http(), []
 
     async def use():
-        sessions.append(http._session())
+        sessions.append(http._sessions.get())
         return await fetch(http, fake)
 
     assert all(b"ok from ok" in asyncio.run(use()) for _ in range(2))

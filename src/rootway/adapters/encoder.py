@@ -20,6 +20,7 @@ _WORTH_THREADS = 16
 
 class OnnxEncoder:
     def __init__(self, model: str, settings: Encoders, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Its official builds report usage to their maker.
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 

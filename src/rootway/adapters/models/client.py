@@ -1,7 +1,6 @@
 """Carries out a `ModelCall`, in whichever wire format its provider speaks."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable
 
@@ -9,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rootway.adapters.http import Http
+from rootway.adapters.keys import key_in
 from rootway.adapters.models.draft import Draft, conclude
 from rootway.adapters.models.requests import fitted
 from rootway.adapters.models.wires import WIRES, address
@@ -70,11 +70,9 @@ class Models:
 
 
 def _headers(host: Provider) -> dict[str, str] | Failure:
-    key = None
-    if host.key_env:
-        key = os.environ.get(host.key_env, "").strip()
-        if not (key and key.isascii() and key.isprintable()):
-            return Failure("unauthorized", f"the variable {host.key_env} is not set to a key")
+    key = key_in(host.key_env) if host.key_env else None
+    if host.key_env and key is None:
+        return Failure("unauthorized", f"the variable {host.key_env} is not set to a key")
     return {"Content-Type": "application/json", **WIRES[host.api].headers(key)}
 
 

@@ -2,15 +2,15 @@
 
 import os
 
+from rootway.adapters.keys import key_in
 from rootway.adapters.workers.failures import FailedError
 
 
 def authorization(key_env: str | None) -> dict[str, str]:
     if key_env is None:
         return {}
-    key = variable(key_env).strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise FailedError("misconfigured", "no", f"{key_env} is empty or holds characters that a header cannot")
+    if (key := key_in(key_env)) is None:
+        raise FailedError("misconfigured", "no", f"the environment variable {key_env} is not set to a key")
     return {"Authorization": f"Bearer {key}"}
 
 
