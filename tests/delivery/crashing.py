@@ -14,6 +14,9 @@ from urllib.request import ProxyHandler, build_opener
 
 from rootway.store.database import Session
 
+# Their statements come at any time, and would move the steps' numbers about.
+BACKGROUND = ("rootway-upkeep", "rootway-colony")
+
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(["pytest", "aiohttp", "jsonschema", "psycopg", "rootway.router", __name__])
 
@@ -78,6 +81,8 @@ def run_until_killed(open_router, errand, fatal_step, steps):
         execute, counter = Session.execute, itertools.count(1)
 
         def step():
+            if threading.current_thread().name in BACKGROUND:
+                return
             steps.value = number = next(counter)
             if number == fatal_step:
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -119,13 +119,14 @@ def test_killed_at_a_few_seeded_steps(scene):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_killed_at_every_step(scene, kind):
-    """Background writes move the steps about, so each is tried at least twice, in a seeded order."""
-    steps = min(scene.crash(kind)[1] for _ in range(2))
-    chance, endings = random.Random(kind), Counter()
-    for step in [*chance.sample(range(1, steps + 1), steps), *chance.sample(range(1, steps + 1), steps)]:
+    _, steps, _ = scene.crash(kind)
+    endings = Counter()
+    # The late steps lie round the effect, and a race with the recorder can move them by a few.
+    plan = [*range(1, steps + 1), *[*range(steps - 7, steps + 1)] * 3]
+    for step in random.Random(kind).sample(plan, len(plan)):
         errand, _, died = scene.crash(kind, step)
         endings[scene.recover(errand)] += died
-    print(f"{kind}: {endings.total()} deaths in {2 * steps} runs; (the retry's status, payments before it): {endings}")
+    print(f"{kind}: {endings.total()} deaths in {len(plan)} runs; (the retry's status, payments before it): {endings}")
     assert endings.total() >= steps
     assert all(endings[ending] for ending in [("completed", 0), ("unknown", 1), ("completed", 1)])
 
