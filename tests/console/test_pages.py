@@ -124,6 +124,8 @@ def test_inbox_approves_denies_settles_and_labels(server, page):
     enter(page, "inbox")
     button(item("order 71"), "Approve").click()
     expect(page.get_by_role("status")).to_contain_text("The refund has been paid")
+    expect(item("order 71")).to_be_hidden()
+    button(item("order 72"), "Approve").dispatch_event("click", {"detail": 2})  # The end of a double click.
     button(item("order 72 ‹U+202E›of 001"), "Deny").click()
     expect(item("order 72")).to_be_hidden()
     button(item(LOST_ORDER), "It was done").click()

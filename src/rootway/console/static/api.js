@@ -42,9 +42,11 @@ export async function signOut() {
 
 async function send(method, url, headers, body, signal) {
   if (body !== undefined) headers["Content-Type"] = "application/json";
-  const response = await fetch(new URL(url, ROOT), { method, headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new ApiError(0, "The server cannot be reached. Check that it is still running.");
-  });
+  const response = await fetch(new URL(url, ROOT), { method, headers, body: JSON.stringify(body), signal }).catch(
+    () => {
+      throw new ApiError(0, "The server cannot be reached. Check that it is still running.");
+    },
+  );
   if (response.ok) return response.json();
   const problem = await response.json().catch(() => null);
   throw new ApiError(response.status, problem?.error?.message ?? `The server answered with status ${response.status}.`);

@@ -27,13 +27,21 @@ export function useApi(url, seconds) {
     if (!url) return;
     const stop = new AbortController();
     const settle = (found) =>
-      stop.signal.aborted || setState((before) => ({ url, data: before.url === url ? before.data : undefined, ...found }));
-    call("GET", url, undefined, stop.signal).then((data) => settle({ data }), (error) => settle({ error }));
+      stop.signal.aborted ||
+      setState((before) => ({ url, data: before.url === url ? before.data : undefined, ...found }));
+    call("GET", url, undefined, stop.signal).then(
+      (data) => settle({ data }),
+      (error) => settle({ error }),
+    );
     return () => stop.abort();
   }, [url, round]);
   useEffect(() => {
     if (!url || !seconds || state.url !== url) return;
-    const timer = setInterval(() => document.hidden || (clearInterval(timer), reload()), seconds * 1000);
+    const timer = setInterval(() => {
+      if (document.hidden) return;
+      clearInterval(timer);
+      reload();
+    }, seconds * 1000);
     return () => clearInterval(timer);
   }, [url, seconds, state]);
   return { ...(state.url === url ? state : {}), reload };
@@ -79,7 +87,9 @@ export function useExcerpts(ids) {
   const wanted = text ? ids.filter((id) => !known.has(id)).slice(0, 200) : [];
   const { data } = useApi(wanted.length ? `v1/excerpts?ids=${wanted}` : null);
   useLayoutEffect(() => {
-    if (data) setKnown(new Map(ids.filter((id) => known.has(id) || wanted.includes(id)).map((id) => [id, known.get(id) ?? data.excerpts[id] ?? null])));
+    if (!data) return;
+    const stillShown = [...known].filter(([id]) => ids.includes(id));
+    setKnown(new Map([...stillShown, ...wanted.map((id) => [id, data.excerpts[id] ?? null])]));
   }, [data]);
   return (id) => (text ? known.get(id) : null);
 }

@@ -37,16 +37,14 @@ class ConfigText(Struct):
 @api.route("GET", "/v1/excerpts", may="text")
 def excerpts(call: Call, query: Wanted) -> Excerpts:
     """The first 240 characters of each of up to 200 decisions' requests."""
-    ids, found = query.ids.split(","), {}
+    runtime, ids, found = call.runtime, query.ids.split(","), {}
     if len(ids) > MAX_EXCERPTS:
         raise InputError(f"ask for at most {MAX_EXCERPTS} excerpts at once")
-    call.runtime.recorder.flush()
+    runtime.recorder.flush()
     for id in ids:
-        record = ledger.get(call.runtime.store.facts, id)
-        if record and call.principal.may_see(record.decision.principal):
-            kept = call.runtime.texts.of(id)
-            if text := kept.get("request", kept.get("turn")):
-                found[id] = text.decode()[:_EXCERPT]
+        record = ledger.get(runtime.store.facts, id)
+        if record and call.principal.may_see(record.decision.principal) and (text := runtime.texts.request_of(id)):
+            found[id] = text[:_EXCERPT]
     return Excerpts(found)
 
 

@@ -19,13 +19,20 @@ export function Decisions({ route }) {
     const ids = list.data?.decisions.map((decision) => decision.id) ?? [];
     const step = { j: 1, k: -1 }[event.key];
     const next = step && rows.current?.children[ids.indexOf(id) + step];
-    if (next) next.focus(), next.click();
+    if (next) {
+      next.focus();
+      next.click();
+    }
     if (event.key === "Escape" && id) route.go({ id: null });
   });
+  const toggleLive = () => {
+    setPaused(live);
+    if (!live) route.go({ id: null, before: null });
+  };
   const filtered = Object.values(filters).some(Boolean);
   return html`
     <${Header} title="Decisions" about="Every turn, with the evidence for where it went.">
-      <button aria-pressed=${live} class="live" onClick=${() => (setPaused(live), live || route.go({ id: null, before: null }))}>${live ? "Live" : "Paused"}</button>
+      <button aria-pressed=${live} class="live" onClick=${toggleLive}>${live ? "Live" : "Paused"}</button>
     <//>
     <div class="split ${id ? "open" : ""}">
       <div class="main">
@@ -34,7 +41,9 @@ export function Decisions({ route }) {
           ${decisions.length
             ? html`<${Rows} rows=${rows} onPoint=${setPointing} decisions=${decisions} route=${route} />`
             : html`<div class="card"><${Empty} title=${filtered || before ? "No decision matches" : "No decisions yet"}>
-                ${filtered || before ? "A thread or a user must match exactly." : "Each turn that is sent to the server appears here within seconds."}
+                ${filtered || before
+                  ? "A thread or a user must match exactly."
+                  : "Each turn that is sent to the server appears here within seconds."}
               <//></div>`}
           <p class="row">
             ${before && html`<a class="button" href=${route.to({ before: null })}>Newest</a>`}
@@ -63,7 +72,9 @@ function Filters({ route, filtered }) {
     </select>
     <input aria-label="Thread" placeholder="Thread" ...${typed("thread")} />
     <input aria-label="User" placeholder="User" ...${typed("user")} />
-    <label><span class="muted">Until</span><input type="datetime-local" value=${params.until ?? ""} ...${set("until")} /></label>
+    <label>
+      <span class="muted">Until</span><input type="datetime-local" value=${params.until ?? ""} ...${set("until")} />
+    </label>
     ${filtered && html`<a href=${link("decisions")}>Clear</a>`}
   </div>`;
 }
@@ -77,16 +88,19 @@ function Rows({ decisions, route, rows, onPoint }) {
       <span>Time</span><span>Turn</span><span>Mission</span><span>Disposition</span>
       <span class="extra">Confidence</span><span class="extra">Settled by</span><span class="extra">Thread</span>
     </div>
-    <div ref=${rows} onPointerEnter=${() => onPoint(true)} onPointerLeave=${() => onPoint(false)}>${decisions.map((decision) => html`
-      <a key=${decision.id} href=${route.to({ id: decision.id })} aria-current=${decision.id === route.params.id}>
-        <time class="muted">${moment(decision.at)}</time>
-        <${Excerpt} text=${excerpt(decision.id)} />
-        <b class="clip">${decision.mission}</b>
-        <span><${Disposition} of=${decision.disposition} /></span>
-        <span class="extra muted">${decision.confidence.uncertain ? html`<${Badge} tone="warn">in doubt<//>` : decision.confidence.grade}</span>
-        <span class="extra muted">${RUNGS[decision.rung].label}</span>
-        <bdi class="extra muted clip">${decision.thread}</bdi>
-      </a>`)}
+    <div ref=${rows} onPointerEnter=${() => onPoint(true)} onPointerLeave=${() => onPoint(false)}>
+      ${decisions.map((decision) => html`
+        <a key=${decision.id} href=${route.to({ id: decision.id })} aria-current=${decision.id === route.params.id}>
+          <time class="muted">${moment(decision.at)}</time>
+          <${Excerpt} text=${excerpt(decision.id)} />
+          <b class="clip">${decision.mission}</b>
+          <span><${Disposition} of=${decision.disposition} /></span>
+          <span class="extra muted">
+            ${decision.confidence.uncertain ? html`<${Badge} tone="warn">in doubt<//>` : decision.confidence.grade}
+          </span>
+          <span class="extra muted">${RUNGS[decision.rung].label}</span>
+          <bdi class="extra muted clip">${decision.thread}</bdi>
+        </a>`)}
     </div>
   </div>`;
 }

@@ -1,5 +1,5 @@
 import { call, path } from "../api.js";
-import { count, moment, plural } from "../format.js";
+import { count, moment, plural, shorten, words } from "../format.js";
 import { link, useAction, useApi, useExcerpts, useMay } from "../hooks.js";
 import { Card, Empty, Header, Loaded } from "../parts/basics.js";
 import { Quote } from "../parts/decision.js";
@@ -16,7 +16,11 @@ export function useWaiting() {
   const may = useMay();
   const approvals = useApi(may.judge ? "v1/approvals" : null, 4);
   const receipts = useApi(may.operate ? "v1/receipts" : null, 4);
-  return { approvals, receipts, total: (approvals.data?.approvals.length ?? 0) + (receipts.data?.receipts.length ?? 0) };
+  return {
+    approvals,
+    receipts,
+    total: (approvals.data?.approvals.length ?? 0) + (receipts.data?.receipts.length ?? 0),
+  };
 }
 
 export function Inbox({ waiting }) {
@@ -36,25 +40,39 @@ export function Inbox({ waiting }) {
 function Approvals({ from }) {
   return html`<${Card} title="Approvals" note="Approving runs exactly this request, once.">
     <${Loaded} from=${from}>${({ approvals }) => html`
-      ${approvals.toSorted((a, b) => a.at.localeCompare(b.at)).slice(0, SHOWN).map((each) => html`<${Approval} key=${each.id} ...${each} />`)}
-      ${approvals.length > SHOWN && html`<p class="muted">${count(approvals.length - SHOWN)} newer ones follow as these are decided.</p>`}
-      ${!approvals.length && html`<${Empty} title="Nothing waits for approval">A mission with <code>access: approval</code> holds its requests here.<//>`}`}
+      ${approvals.toSorted((a, b) => a.at.localeCompare(b.at)).slice(0, SHOWN).map((each) =>
+        html`<${Approval} key=${each.id} ...${each} />`)}
+      ${approvals.length > SHOWN &&
+        html`<p class="muted">${count(approvals.length - SHOWN)} newer ones follow as these are decided.</p>`}
+      ${!approvals.length &&
+        html`<${Empty} title="Nothing waits for approval">
+          A mission with <code>access: approval</code> holds its requests here.
+        <//>`}`}
     <//>
   <//>`;
 }
 
+const approved = ({ status, text }) => `Approved: ${words(status)}. ${shorten(text, 200)}`;
+
 function Approval({ id, code, mission, tool, principal, user, expires, request }) {
   const [act, busy] = useAction();
-  const decide = (verb, done) => act(() => call("POST", path`v1/approvals/${id}/${verb}`), done);
-  const shown = request?.replace(DISGUISES, (mark) => `‹U+${mark.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
+  // The second half of a double click would land on the request that has moved up.
+  const decide = (verb, done) => (click) =>
+    click.detail < 2 && act(() => call("POST", path`v1/approvals/${id}/${verb}`), done);
+  const shown = request?.replace(
+    DISGUISES,
+    (mark) => `‹U+${mark.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
+  );
   return html`<article class="item">
-    <p><b>${mission}</b> ${tool && html`<code>${tool}</code> `}<span class="muted">for <bdi>${user ?? principal}</bdi> · code ${code} · expires ${moment(expires)}</span></p>
+    <p><b>${mission}</b> ${tool && html`<code>${tool}</code> `}<span class="muted">
+      for <bdi>${user ?? principal}</bdi> · code ${code} · expires ${moment(expires)}
+    </span></p>
     ${request === null
       ? html`<p class="faint">The request cannot be shown to this key.</p>`
       : html`<${Quote} name="The exact request, ${plural([...request].length, "character")}" text=${shown} />`}
     <fieldset class="row" disabled=${busy}>
-      <button class="primary" onClick=${() => decide("approve", ({ status, text }) => `Approved: ${status.replace("_", " ")}. ${text.slice(0, 200)}`)}>Approve</button>
-      <button onClick=${() => decide("deny", "Denied. Nothing was run.")}>Deny</button>
+      <button class="primary" onClick=${decide("approve", approved)}>Approve</button>
+      <button onClick=${decide("deny", "Denied. Nothing was run.")}>Deny</button>
       <a href=${link("decisions", { id })}>Why</a>
     </fieldset>
   </article>`;
@@ -64,8 +82,10 @@ function Unknowns({ from }) {
   const receipts = from.data?.receipts.filter(({ decision }) => decision).toReversed().slice(0, SHOWN) ?? [];
   const excerpt = useExcerpts(receipts.map(({ decision }) => decision));
   const [act, busy] = useAction();
-  const settle = (id, state) => act(() => call("POST", path`v1/decisions/${id}/settle`, { state }), `Settled as ${state}.`);
-  return html`<${Card} title="Unknown outcomes" note="The work was sent and no answer came. It is never retried: find out what happened.">
+  const settle = (id, state) =>
+    act(() => call("POST", path`v1/decisions/${id}/settle`, { state }), `Settled as ${state}.`);
+  return html`<${Card} title="Unknown outcomes"
+    note="The work was sent and no answer came. It is never retried: find out what happened.">
     <${Loaded} from=${from}>${() => receipts.length
       ? receipts.map(({ decision, mission, targets, at }) => html`<article class="item" key=${decision}>
           <p><b>${mission}</b> <span class="muted">sent to ${targets} at ${moment(at)}</span></p>

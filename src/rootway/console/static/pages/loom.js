@@ -18,12 +18,14 @@ export function Loom({ route }) {
   const agent = agents.find(({ name }) => name === region?.agent);
   const layers = [["all", "All"], ...Object.entries(LAYERS).map(([id, { label }]) => [id, label])];
   return html`
-    <${Header} title="Loom" about="Work leaves markers that fade. Fresh warnings steer turns away from an agent; its weight is its longer record.">
+    <${Header} title="Loom"
+      about="Work leaves markers that fade. Fresh warnings steer turns from an agent; its weight is its record.">
       <${Choice} label="Heat" options=${layers} value=${layer} onChange=${(layer) => route.go({ layer })} />
     <//>
     <${Loaded} from=${regions}>${() => html`<div class="grid columns loom">
       <${Card} title="Regions and agents" note="A thicker line is a higher weight. Choose any part to see its markers.">
-        <${Topology} regions=${all} agents=${agents} markers=${markers} layer=${layer} chosen=${region} to=${(region) => route.to({ region })} />
+        <${Topology} regions=${all} agents=${agents} markers=${markers} layer=${layer} chosen=${region}
+          to=${(region) => route.to({ region })} />
       <//>
       <div>
         ${agent && html`<${Agent} key=${agent.name} ...${agent} />`}
@@ -37,7 +39,10 @@ export function Loom({ route }) {
 function useFadingMarkers() {
   const { data } = useApi("v1/markers?limit=5000", 3);
   const age = useAge(data);
-  return (data?.markers ?? []).map((marker) => ({ ...marker, level: marker.current_intensity * 0.5 ** (age / (marker.half_life ?? Infinity)) }));
+  return (data?.markers ?? []).map((marker) => ({
+    ...marker,
+    level: marker.current_intensity * 0.5 ** (age / (marker.half_life ?? Infinity)),
+  }));
 }
 
 function Events() {
@@ -46,7 +51,11 @@ function Events() {
     <${Loaded} from=${found}>${({ events }) => events.length
       ? html`<ul class="events">${events.map(({ at, kind, by, agent, region, type, detail }) => html`<li>
           <time class="muted">${moment(at)}</time>
-          <span><b>${words(kind)}</b> ${type && html`<code>${type}</code>`} ${region ?? agent} <span class="muted">by ${by}${detail && `: ${detail}`}</span></span>
+          <span>
+            <b>${words(kind)}</b> ${type && html`<code>${type}</code>`} ${region ?? agent} <span class="muted">
+              by ${by}${detail && `: ${detail}`}
+            </span>
+          </span>
         </li>`)}</ul>`
       : html`<${Empty} title="Nothing yet">Markers that operators place, violations and alerts are recorded here.<//>`}
     <//>

@@ -1,7 +1,20 @@
 import { query } from "../api.js";
 import { count, duration, figure, moment, percent, plural, sum } from "../format.js";
 import { link, useApi, useExcerpts } from "../hooks.js";
-import { Badge, Card, CatchingUp, Disposition, Dot, Empty, Excerpt, Header, Loaded, Stack, Table, Windows } from "../parts/basics.js";
+import {
+  Badge,
+  Card,
+  CatchingUp,
+  Disposition,
+  Dot,
+  Empty,
+  Excerpt,
+  Header,
+  Loaded,
+  Stack,
+  Table,
+  Windows,
+} from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
 import { DISPOSITIONS, RUNGS } from "../terms.js";
 import { html } from "../ui.js";
@@ -15,7 +28,8 @@ export function Overview({ route, waiting }) {
   const providers = useApi("v1/providers", 3);
   const latest = useApi("v1/decisions?limit=7", 2);
   return html`
-    <${Header} title="Overview" about="For every turn, rootway decides which mission owns it, whether that may act, and who does the work.">
+    <${Header} title="Overview"
+      about="For every turn, rootway decides which mission owns it, whether that may act, and who does the work.">
       <${Windows} route=${route} period=${figures.data?.period} />
     <//>
     ${route.params.welcome && html`<${Welcome} close=${route.to({ welcome: null })} />`}
@@ -35,37 +49,48 @@ export function Overview({ route, waiting }) {
 
 const Welcome = ({ close }) => html`<div class="banner good welcome">
   <span>
-    <b>This is a simulated bicycle shop.</b> Each message is a <i>turn</i>, and each desk, such as billing, a <i>mission</i>.
-    The customers, agents and models are scripts; the routing is real. Open a turn below to see why it went there,
-    then <a href=${link("inbox")}>approve a refund</a> or <a href=${link("playground")}>be a customer</a>.
+    <b>This is a simulated bicycle shop.</b> Each message is a <i>turn</i>, and each desk, such as
+    billing, a <i>mission</i>. The customers, agents and models are scripts; the routing is real. Open a turn below to
+    see why it went there, then <a href=${link("inbox")}>approve a refund</a> or
+    else <a href=${link("playground")}>play the customer</a>.
   </span>
   <a href=${close} aria-label="Dismiss">×</a>
 </div>`;
 
 function Journey({ decisions, dispositions, rungs, routing, delivery, statuses, cost, corrected, waiting }) {
-  const delivered = sum(Object.values(statuses));
-  const steps = [
-    ["Route", "Which mission owns it?", count(decisions), "turns", link("decisions"),
-      `${percent(decisions - (rungs.model ?? 0), decisions)} with no language model, typically in ${duration(routing.p50)}`],
-    ["Govern", "May it act?", count(dispositions.authorization_required), "held for approval", link("decisions", { disposition: "authorization_required" }),
-      html`${count(dispositions.blocked)} blocked${waiting > 0 && html` · <a href=${link("inbox")}>${count(waiting)} waiting for you</a>`}`],
-    ["Deliver", "Which agent or model?", percent(statuses.completed, delivered), "completed", link("loom"),
-      `${count(statuses.failed)} failed, ${count(statuses.unknown)} unknown · typically ${duration(delivery.p50)} · cost ${figure(cost)}`],
-    ["Learn", "Was it right?", percent(corrected, decisions), "corrected", link("missions"),
-      `${plural(corrected, "turn")} moved to another mission by a person`],
-  ];
+  const unaided = percent(decisions - (rungs.model ?? 0), decisions);
   return html`<ol class="journey" aria-label="How a turn travels">
-    ${steps.map(([name, question, value, unit, href, detail]) => html`<li class="card">
-      <h2>${name} <span class="muted">${question}</span></h2>
-      <a class="headline" href=${href}><b>${value}</b> ${unit}</a>
-      <p class="muted">${detail}</p>
-    </li>`)}
+    <${Leg} name="Route" question="Which mission owns it?" href=${link("decisions")}
+      value=${count(decisions)} unit="turns">
+      ${unaided} with no language model, typically in ${duration(routing.p50)}
+    <//>
+    <${Leg} name="Govern" question="May it act?" href=${link("decisions", { disposition: "authorization_required" })}
+      value=${count(dispositions.authorization_required)} unit="held for approval">
+      ${count(dispositions.blocked)} blocked
+      ${waiting > 0 && html` · <a href=${link("inbox")}>${count(waiting)} waiting for you</a>`}
+    <//>
+    <${Leg} name="Deliver" question="Who does the work?" href=${link("loom")}
+      value=${percent(statuses.completed, sum(Object.values(statuses)))} unit="completed">
+      ${count(statuses.failed)} failed, ${count(statuses.unknown)} unknown
+      · typically ${duration(delivery.p50)} · cost ${figure(cost)}
+    <//>
+    <${Leg} name="Learn" question="Was it right?" href=${link("missions")}
+      value=${percent(corrected, decisions)} unit="corrected">
+      ${plural(corrected, "turn")} moved to another mission by a person
+    <//>
   </ol>`;
 }
 
+const Leg = ({ name, question, href, value, unit, children }) => html`<li class="card">
+  <h2>${name} <span class="muted">${question}</span></h2>
+  <a class="headline" href=${href}><b>${value}</b> ${unit}</a>
+  <p class="muted">${children}</p>
+</li>`;
+
 function Latest({ from }) {
   const excerpt = useExcerpts(from.data?.decisions.map(({ id }) => id) ?? []);
-  return html`<${Card} title="Latest turns" note="Open one to see why it went where it did." aside=${html`<a href=${link("decisions")}>All</a>`}>
+  return html`<${Card} title="Latest turns" note="Open one to see why it went where it did."
+    aside=${html`<a href=${link("decisions")}>All</a>`}>
     <${Loaded} from=${from}>${({ decisions }) => decisions.length
       ? html`<div class="feed">${decisions.map((decision) => html`
           <a key=${decision.id} href=${link("decisions", { id: decision.id })}>
@@ -74,8 +99,8 @@ function Latest({ from }) {
             <${Disposition} of=${decision.disposition} />
           </a>`)}</div>`
       : html`<${Empty} title="No turns yet">
-          Point an OpenAI client at <code>${new URL("../v1", location.href).href}</code> with the model <code>auto</code>,
-          or try the <a href=${link("playground")}>Playground</a>.
+          Point an OpenAI client at <code>${new URL("../v1", location.href).href}</code> with the
+          model <code>auto</code>, or try the <a href=${link("playground")}>Playground</a>.
         <//>`}
     <//>
   <//>`;
@@ -91,36 +116,50 @@ const Quiet = () => html`<${Empty} title="No turns in this period">A longer peri
 
 function Traffic({ series, dispositions, decisions, period }) {
   const points = sinceFirst(series);
-  const kinds = Object.entries(DISPOSITIONS).filter(([kind]) => dispositions[kind]);
+  const bars = Object.entries(DISPOSITIONS)
+    .filter(([kind]) => dispositions[kind])
+    .map(([kind, look]) => ({ ...look, values: points.map((point) => point.dispositions[kind] ?? 0) }));
   return html`<${Card} title="Traffic" note="Turns every ${duration(period.step)}, by what was decided.">
-    ${decisions ? html`<${Chart} bars label="Turns over time" height=${196} format=${count} times=${points.map(({ at }) => at)}
-      series=${kinds.map(([kind, look]) => ({ ...look, values: points.map((point) => point.dispositions[kind] ?? 0) }))} />` : html`<${Quiet} />`}
+    ${decisions
+      ? html`<${Chart} bars label="Turns over time" height=${196} format=${count} times=${points.map(({ at }) => at)}
+          series=${bars} />`
+      : html`<${Quiet} />`}
   <//>`;
 }
 
 function ByMission({ missions }) {
-  return html`<${Card} title="By mission" note="Who owned the turns." aside=${html`<a href=${link("missions")}>All</a>`}>
+  return html`<${Card} title="By mission" note="Who owned the turns."
+    aside=${html`<a href=${link("missions")}>All</a>`}>
     ${missions.length ? html`<${Table} head=${["Mission", "Share", "#Turns", "#Corrected"]}>
-      ${missions.slice(0, MISSIONS_SHOWN).map(({ mission, decisions, dispositions, corrected }) => html`<tr key=${mission}>
-        <td><a class="clip name" href=${link("decisions", { mission })}>${mission}</a></td>
-        <td class="wide"><${Stack} counts=${dispositions} kinds=${DISPOSITIONS} of=${missions[0].decisions} /></td>
-        <td class="num">${count(decisions)}</td>
-        <td class="num">${percent(corrected, decisions)}</td>
-      </tr>`)}
+      ${missions.slice(0, MISSIONS_SHOWN).map(({ mission, decisions, dispositions, corrected }) =>
+        html`<tr key=${mission}>
+          <td><a class="clip name" href=${link("decisions", { mission })}>${mission}</a></td>
+          <td class="wide"><${Stack} counts=${dispositions} kinds=${DISPOSITIONS} of=${missions[0].decisions} /></td>
+          <td class="num">${count(decisions)}</td>
+          <td class="num">${percent(corrected, decisions)}</td>
+        </tr>`)}
     <//>` : html`<${Quiet} />`}
   <//>`;
 }
 
 function Speed({ series, rungs, routing, decisions }) {
   const points = sinceFirst(series);
-  const lines = [["p50", "good"], ["p95", "info"]].map(([share, tone]) => ({ label: share, tone, values: points.map((point) => point.routing[share]) }));
+  const lines = [
+    ["p50", "good"],
+    ["p95", "info"],
+  ].map(([share, tone]) => ({ label: share, tone, values: points.map((point) => point.routing[share]) }));
   return html`<${Card} title="Where turns settle" note="A turn climbs to a slower rung only while it is in doubt.">
     ${decisions ? html`
       <${Stack} counts=${rungs} kinds=${RUNGS} />
       <p class="legend">${Object.entries(RUNGS).map(([rung, { label, tone, about }]) => html`
         <span title=${about}><${Dot} tone=${tone}>${label} <b>${percent(rungs[rung], decisions)}</b><//></span>`)}</p>
-      <h3>Time to decide <span class="muted">p50 ${duration(routing.p50)} · p95 ${duration(routing.p95)} · p99 ${duration(routing.p99)}</span></h3>
-      <${Chart} label="Time to decide" height=${140} format=${duration} times=${points.map(({ at }) => at)} series=${lines} />` : html`<${Quiet} />`}
+      <h3>
+        Time to decide <span class="muted">
+          p50 ${duration(routing.p50)} · p95 ${duration(routing.p95)} · p99 ${duration(routing.p99)}
+        </span>
+      </h3>
+      <${Chart} label="Time to decide" height=${140} format=${duration} times=${points.map(({ at }) => at)}
+        series=${lines} />` : html`<${Quiet} />`}
   <//>`;
 }
 

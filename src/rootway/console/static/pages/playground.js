@@ -9,7 +9,9 @@ export function Playground({ route }) {
   const tab = operate && route.params.tab === "config" ? "config" : "chat";
   return html`
     <${Header} title="Playground" about="Talk to the router and watch it decide, or try an edit before you make it.">
-      ${operate && html`<${Choice} label="Mode" options=${[["chat", "Conversation"], ["config", "Config edit"]]} value=${tab} onChange=${(tab) => route.go({ tab })} />`}
+      ${operate &&
+        html`<${Choice} label="Mode" options=${[["chat", "Conversation"], ["config", "Config edit"]]} value=${tab}
+          onChange=${(tab) => route.go({ tab })} />`}
     <//>
     <${tab === "chat" ? Conversation : ConfigTrial} />`;
 }

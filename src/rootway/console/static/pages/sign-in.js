@@ -1,15 +1,13 @@
-import { Problem } from "../parts/basics.js";
+import { onForm, Problem } from "../parts/basics.js";
 import { html } from "../ui.js";
 
 export function SignIn({ problem, onKey }) {
-  const submit = (event) => {
-    event.preventDefault();
-    onKey(event.target.elements.key.value);
-  };
   return html`<main class="sign-in">
-    <form class="card" onSubmit=${submit}>
+    <form class="card" onSubmit=${onForm(({ key }) => onKey(key))}>
       <h1 class="brand"><img src="icon.svg" alt="" />rootway</h1>
-      <label class="field">API key<input name="key" type="password" autocomplete="current-password" required autofocus /></label>
+      <label class="field">
+        API key<input name="key" type="password" autocomplete="current-password" required autofocus />
+      </label>
       ${problem && html`<${Problem} message=${problem} />`}
       <button class="primary">Sign in</button>
       <p class="muted">

@@ -7,23 +7,32 @@ const WINDOWS = ["5m", "1h", "24h", "7d", "30d"].map((name) => [name, name]);
 export const isShortcut = (event) =>
   !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select"));
 
-export const Icon = ({ path }) => html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${path} /></svg>`;
+/** A form's submit handler, which is given the values of its fields. */
+export const onForm = (handle) => (event) => {
+  event.preventDefault();
+  handle(Object.fromEntries(new FormData(event.target)));
+};
+
+export const Icon = ({ path }) =>
+  html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${path} /></svg>`;
 
 export const Header = ({ title, about, children }) => html`<header class="page">
   <div><h1>${title}</h1><p class="muted">${about}</p></div>
   ${children}
 </header>`;
 
-export const Card = ({ title, note, aside, children, class: kind = "" }) => html`<section class="card ${kind}" aria-label=${title}>
+export const Card = ({ title, note, aside, children }) => html`<section class="card" aria-label=${title}>
   <header><div><h2>${title}</h2>${note && html`<p class="muted">${note}</p>`}</div>${aside}</header>
   ${children}
 </section>`;
 
-export const Badge = ({ term, tone = toneOf(term), children = words(term) }) => html`<span class="badge ${tone}">${children}</span>`;
+export const Badge = ({ term, tone = toneOf(term), children = words(term) }) =>
+  html`<span class="badge ${tone}">${children}</span>`;
 
 export const Disposition = ({ of }) => html`<${Badge} tone=${DISPOSITIONS[of].tone}>${DISPOSITIONS[of].label}<//>`;
 
-export const Empty = ({ title, children }) => html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;
+export const Empty = ({ title, children }) =>
+  html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;
 
 export const Problem = ({ message, retry }) => html`<div class="banner bad" role="alert">
   <span>${sentence(message)}</span>${retry && html`<button onClick=${retry}>Try again</button>`}
@@ -32,9 +41,12 @@ export const Problem = ({ message, retry }) => html`<div class="banner bad" role
 /** Shows what `useApi` found. After a failed refresh, the last data stays under the error. */
 export const Loaded = ({ from, children }) => html`
   ${from.error && html`<${Problem} message=${from.error.message} retry=${from.reload} />`}
-  ${from.data !== undefined ? children(from.data) : !from.error && html`<div class="loading" aria-busy="true">Loading…</div>`}`;
+  ${from.data !== undefined
+    ? children(from.data)
+    : !from.error && html`<div class="loading" aria-busy="true">Loading…</div>`}`;
 
-export const Meter = ({ value, tone = "good" }) => html`<span class="meter ${tone}"><i style=${{ width: `${100 * value}%` }} /></span>`;
+export const Meter = ({ value, tone = "good" }) =>
+  html`<span class="meter ${tone}"><i style=${{ width: `${100 * value}%` }} /></span>`;
 
 /** One bar, split among the `kinds` that have a count. */
 export const Stack = ({ counts, kinds, of = sum(Object.values(counts)) }) => html`<span class="stack">
@@ -51,19 +63,27 @@ export const Facts = ({ rows }) => html`<dl class="facts">
 
 /** A heading that starts with # is of a column of numbers. */
 export const Table = ({ head, children }) => html`<div class="scroll"><table>
-  <thead><tr>${head.map((name) => html`<th scope="col" class=${name[0] === "#" ? "num" : null}>${name.replace("#", "")}</th>`)}</tr></thead>
+  <thead>
+    <tr>
+      ${head.map((name) => html`<th scope="col" class=${name[0] === "#" ? "num" : null}>${name.replace("#", "")}</th>`)}
+    </tr>
+  </thead>
   <tbody>${children}</tbody>
 </table></div>`;
 
-export const Choice = ({ label, options, value, onChange }) => html`<div class="choice" role="group" aria-label=${label}>
-  ${options.map(([id, name]) => html`<button type="button" aria-pressed=${id === value} onClick=${() => onChange(id)}>${name}</button>`)}
-</div>`;
+export const Choice = ({ label, options, value, onChange }) =>
+  html`<div class="choice" role="group" aria-label=${label}>
+    ${options.map(([id, name]) =>
+      html`<button type="button" aria-pressed=${id === value} onClick=${() => onChange(id)}>${name}</button>`)}
+  </div>`;
 
 export const Windows = ({ route, period }) => html`
-  <${Choice} label="Period" options=${WINDOWS} value=${route.params.window ?? period?.window} onChange=${(window) => route.go({ window })} />`;
+  <${Choice} label="Period" options=${WINDOWS} value=${route.params.window ?? period?.window}
+    onChange=${(window) => route.go({ window })} />`;
 
 export const CatchingUp = ({ period }) =>
-  !period.complete && html`<div class="banner info">Older decisions are still being counted, so these figures may be low.</div>`;
+  !period.complete &&
+  html`<div class="banner info">Older decisions are still being counted, so these figures may be low.</div>`;
 
 /** `text` is undefined while it loads, and null when there is none to show. */
 export const Excerpt = ({ text }) =>

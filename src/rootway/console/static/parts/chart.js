@@ -20,7 +20,11 @@ export function Chart({ label, times, series, format, bars = false, height = 170
   const data = [times, ...drawn.map(({ values }) => values)];
   useLayoutEffect(() => {
     if (!width) return;
-    const chart = (plot.current = new uPlot({ width, height, ...options(box.current, drawn, format, bars, setPointed) }, data, box.current));
+    const chart = (plot.current = new uPlot(
+      { width, height, ...options(box.current, drawn, format, bars, setPointed) },
+      data,
+      box.current,
+    ));
     return () => chart.destroy();
   }, [width, theme, series.map((each) => each.label).join()]);
   useLayoutEffect(() => plot.current?.setData(data), [JSON.stringify(data)]);
@@ -28,7 +32,8 @@ export function Chart({ label, times, series, format, bars = false, height = 170
   return html`<figure class="chart">
     <div ref=${box} role="img" aria-label=${label} style=${{ height: `${height}px` }} />
     <figcaption class="legend">
-      ${series.map((each) => html`<${Dot} tone=${each.tone}>${each.label} ${at && html`<b>${format(each.values[pointed])}</b>`}<//>`)}
+      ${series.map((each) =>
+        html`<${Dot} tone=${each.tone}>${each.label} ${at && html`<b>${format(each.values[pointed])}</b>`}<//>`)}
       ${at && html`<span class="faint">${moment(at)}</span>`}
     </figcaption>
   </figure>`;
@@ -36,7 +41,10 @@ export function Chart({ label, times, series, format, bars = false, height = 170
 
 function stacked(series) {
   let below = [];
-  return series.map((each) => ({ ...each, values: (below = each.values.map((value, at) => value + (below[at] ?? 0))) }));
+  return series.map((each) => ({
+    ...each,
+    values: (below = each.values.map((value, at) => value + (below[at] ?? 0))),
+  }));
 }
 
 function options(element, series, format, bars, onPoint) {
@@ -53,11 +61,27 @@ function options(element, series, format, bars, onPoint) {
     },
     axes: [
       { ...axis, size: 24, space: 90, grid: { show: false }, values: (_, ticks) => ticks.map(moment) },
-      { ...axis, size: 54, incrs: bars ? WHOLE_STEPS : undefined, grid: { stroke: colour(element, "line"), width: 1 }, values: (_, ticks) => ticks.map(format) },
+      {
+        ...axis,
+        size: 54,
+        incrs: bars ? WHOLE_STEPS : undefined,
+        grid: { stroke: colour(element, "line"), width: 1 },
+        values: (_, ticks) => ticks.map(format),
+      },
     ],
-    series: [{}, ...series.map(({ tone }) => bars
-      ? { fill: colour(element, tone), width: 0, points: { show: false }, paths: uPlot.paths.bars({ size: [0.75, 28] }) }
-      : { stroke: colour(element, tone), width: 1.5, spanGaps: true, points: { size: 4, space: 20 } })],
+    series: [
+      {},
+      ...series.map(({ tone }) =>
+        bars
+          ? {
+              fill: colour(element, tone),
+              width: 0,
+              points: { show: false },
+              paths: uPlot.paths.bars({ size: [0.75, 28] }),
+            }
+          : { stroke: colour(element, tone), width: 1.5, spanGaps: true, points: { size: 4, space: 20 } },
+      ),
+    ],
   };
 }
 

@@ -20,17 +20,24 @@ export function ConfigTrial() {
     <${Card} title="rootway.yaml" note="A copy. Nothing here is saved or put into service."
       aside=${html`<button disabled=${edited === null} onClick=${() => setEdited(null)}>Undo edits</button>`}>
       <${Loaded} from=${file}>${({ config }) => html`
-        <textarea class="code editor" aria-label="Config" wrap="off" spellcheck=${false} value=${edited ?? config} onInput=${(event) => setEdited(event.target.value)} />
+        <textarea class="code editor" aria-label="Config" wrap="off" spellcheck=${false} value=${edited ?? config}
+          onInput=${(event) => setEdited(event.target.value)} />
         <div class="row">
-          <button class="primary" disabled=${busy} onClick=${() => attempt(edited ?? config)}>${busy ? "Replaying…" : "Try against history"}</button>
-          <span class="muted">of the last</span><${Choice} label="Turns to replay" options=${SIZES} value=${size} onChange=${setSize} />
+          <button class="primary" disabled=${busy} onClick=${() => attempt(edited ?? config)}>
+            ${busy ? "Replaying…" : "Try against history"}
+          </button>
+          <span class="muted">of the last</span>
+          <${Choice} label="Turns to replay" options=${SIZES} value=${size} onChange=${setSize} />
         </div>`}
       <//>
     <//>
     <${Card} title="What would change">
       ${problem && html`<${Problem} message=${problem} />`}
       ${result && html`<${Changes} ...${result} />`}
-      ${!problem && !result && html`<${Empty} title=${busy ? "Replaying…" : "Edit, then try"}>Past turns are routed again under your edit. No work is dispatched.<//>`}
+      ${!problem && !result &&
+        html`<${Empty} title=${busy ? "Replaying…" : "Edit, then try"}>
+          Past turns are routed again under your edit. No work is dispatched.
+        <//>`}
     <//>
   </div>`;
 }

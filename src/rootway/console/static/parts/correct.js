@@ -1,6 +1,7 @@
 import { call, path } from "../api.js";
 import { useAction, useApi } from "../hooks.js";
 import { html, useState } from "../ui.js";
+import { onForm } from "./basics.js";
 
 /** One click says where a turn belonged. `mission` is where it went, and `options` are the likely others. */
 export function Correct({ id, mission, options }) {
@@ -13,12 +14,15 @@ export function Correct({ id, mission, options }) {
   );
   const others = [...new Set([...options, null])].filter((name) => name !== mission && name !== "general");
   return html`<fieldset class="row correct" disabled=${busy} aria-label="Label this turn">
-    <button onClick=${() => label(mission)}>Confirm</button>
+    <button onClick=${() => label(mission)}>${mission ? "Confirm" : "Belongs nowhere"}</button>
     <span class="muted">move to</span>
-    ${others.map((name) => html`<button class="clip name" onClick=${() => label(name)}>${name ?? "no mission"}</button>`)}
+    ${others.map((name) =>
+      html`<button class="clip name" onClick=${() => label(name)}>${name ?? "no mission"}</button>`)}
     ${missions
-      ? html`<form class="row" onSubmit=${(event) => (event.preventDefault(), label(event.target.elements.mission.value))}>
-          <select name="mission" aria-label="Another mission">${missions.map(({ name }) => html`<option value=${name}>${name}</option>`)}</select>
+      ? html`<form class="row" onSubmit=${onForm((fields) => label(fields.mission))}>
+          <select name="mission" aria-label="Another mission">
+            ${missions.map(({ name }) => html`<option value=${name}>${name}</option>`)}
+          </select>
           <button>Move</button>
         </form>`
       : html`<button onClick=${() => setWanted(true)}>other…</button>`}

@@ -3,7 +3,7 @@ import { path } from "../api.js";
 import { duration, moment, percent, plural, words } from "../format.js";
 import { link, useApi, useMay } from "../hooks.js";
 import { RUNGS, SOURCES } from "../terms.js";
-import { html, useLayoutEffect, useRef } from "../ui.js";
+import { html, useEffect, useLayoutEffect, useRef } from "../ui.js";
 import { Badge, Disposition, Facts, Loaded, Meter } from "./basics.js";
 import { Correct } from "./correct.js";
 import { Delivery } from "./delivery.js";
@@ -13,7 +13,12 @@ const CHANCES_SHOWN = 3;
 export function DecisionPanel({ id, close, withText = true }) {
   const may = useMay();
   const account = useApi(path`v1/decisions/${id}`, 2);
-  const kept = useApi(may.text && withText ? path`v1/decisions/${id}/text` : null, account.data?.outcomes.length ? 0 : 2);
+  const kept = useApi(may.text && withText ? path`v1/decisions/${id}/text` : null);
+  // A reply is written just after the outcome of its work.
+  useEffect(() => {
+    const timer = setTimeout(kept.reload, 500);
+    return () => clearTimeout(timer);
+  }, [account.data?.outcomes.length]);
   const panel = useRef();
   // On a narrow screen the panel takes the place of a list that may have been scrolled far down.
   useLayoutEffect(() => void (close && panel.current.scrollIntoView({ block: "nearest" })), [Boolean(account.data)]);
@@ -38,7 +43,11 @@ export function DecisionPanel({ id, close, withText = true }) {
 function Texts({ kept, message }) {
   if (!useMay().text) return html`<p class="faint">This key may not read the turn's text.</p>`;
   if (!kept) return null;
-  const said = [["Turn", kept.turn], ["Request", kept.request !== kept.turn && kept.request], ["Reply", kept.reply ?? message]];
+  const said = [
+    ["Turn", kept.turn],
+    ["Request", kept.request !== kept.turn && kept.request],
+    ["Reply", kept.reply ?? message],
+  ];
   return html`
     ${!kept.turn && !kept.request && html`<p class="faint">The text has expired, was forgotten, or was never kept.</p>`}
     ${said.map(([name, text]) => text && html`<${Quote} name=${name} text=${text} />`)}`;
@@ -52,10 +61,13 @@ function Labels({ decision }) {
   const { id, mission, candidates, corrections } = decision;
   return html`
     ${corrections.map(({ mission, was, by, at, strength }) => html`<div class="banner info"><span>
-      ${moment(at)}: ${by.user ?? by.id} ${mission === (was ?? "general") ? "confirmed this route" : html`corrected it to <b>${mission === "general" ? "no mission" : mission}</b>`}
+      ${moment(at)}: ${by.user ?? by.id} ${mission === (was ?? "general")
+        ? "confirmed this route"
+        : html`corrected it to <b>${mission === "general" ? "no mission" : mission}</b>`}
       ${strength === "unreviewed" && " (not yet reviewed)"}
     </span></div>`)}
-    ${useMay().judge && html`<${Correct} id=${id} mission=${mission} options=${candidates.map((each) => each.mission)} />`}`;
+    ${useMay().judge &&
+      html`<${Correct} id=${id} mission=${mission} options=${candidates.map((each) => each.mission)} />`}`;
 }
 
 function Evidence({ evidence, confidence, override, also }) {
@@ -79,13 +91,19 @@ function Evidence({ evidence, confidence, override, also }) {
 }
 
 function Claim({ missions, strengths, unowned, note, age, opposes }) {
-  const remark = [opposes && "against", note && `noted: ${words(note)}`, age >= 1 && `${duration(Math.round(age))} old`].filter(Boolean).join(", ");
-  const chances = [...strengths.slice(0, CHANCES_SHOWN).map((strength, at) => [missions[at], strength]), [null, unowned]];
+  const remark = [opposes && "against", note && `noted: ${words(note)}`, age >= 1 && `${duration(Math.round(age))} old`]
+    .filter(Boolean)
+    .join(", ");
+  const chances = [
+    ...strengths.slice(0, CHANCES_SHOWN).map((strength, at) => [missions[at], strength]),
+    [null, unowned],
+  ];
   return html`
     ${strengths.length
       ? html`<div class="chances">${chances.map(([mission, chance], at) => html`
           <bdi class="clip ${mission ? "" : "muted"}">${mission ?? "no mission"}</bdi>
-          <${Meter} value=${chance} tone=${at || !mission ? "plain" : "good"} /><span class="num">${percent(chance)}</span>`)}</div>`
+          <${Meter} value=${chance} tone=${at || !mission ? "plain" : "good"} />
+          <span class="num">${percent(chance)}</span>`)}</div>`
       : `${missions.join(", ") || "no mission"} `}
     ${remark && html`<small>${remark}</small>`}`;
 }
@@ -100,7 +118,8 @@ const Stages = ({ steps }) => steps.length > 0 && html`<section aria-label="Fina
 const Governance = ({ ruling, consequence, data, approval, modes }) => html`<section aria-label="Governance">
   <h3>Governance</h3>
   <${Facts} rows=${[
-    ["Verdict", html`<${Badge} term=${ruling.verdict} /> ${ruling.reasons.map((reason) => html`<code>${reason}</code> `)}`],
+    ["Verdict",
+      html`<${Badge} term=${ruling.verdict} /> ${ruling.reasons.map((reason) => html`<code>${reason}</code> `)}`],
     ["Consequence", consequence],
     ["Data", data === "any" ? "may go to any permitted worker" : "stays with local agents and models"],
     ["Approval", approval && html`<code>${approval.code}</code> <${Badge} term=${approval.status} />
@@ -111,15 +130,19 @@ const Governance = ({ ruling, consequence, data, approval, modes }) => html`<sec
   ]} />
 </section>`;
 
-const Record = ({ id, at, principal, thread, follows, state, provenance, length, mandate, explanation }) => html`<section aria-label="Record">
-  <h3>Record</h3>
-  <${Facts} rows=${[
-    ["Decision", html`<code>${id}</code> <small>${moment(at)}, ${plural(length, "character")}</small>`],
-    ["From", html`${principal.id}${principal.user && html`, for <a href=${link("decisions", { user: principal.user })}>${principal.user}</a>`}`],
-    ["Thread", thread && html`<a href=${link("decisions", { thread })}>${thread}</a>`],
-    ["Follows", follows && html`<a href=${link("decisions", { id: follows })}>${follows}</a>`],
-    ["Decided by", mandate && `${mandate.owner}, at the migration's ${words(mandate.stage)} stage`],
-    ["Active state", html`<code>${state}</code> ${provenance && html`<small>${provenance.artifacts ?? "nothing learned"}</small>`}`],
-  ]} />
-  <details><summary>In plain words</summary><pre>${explanation}</pre></details>
-</section>`;
+const Record = ({ id, at, principal, thread, follows, state, provenance, length, mandate, explanation }) =>
+  html`<section aria-label="Record">
+    <h3>Record</h3>
+    <${Facts} rows=${[
+      ["Decision", html`<code>${id}</code> <small>${moment(at)}, ${plural(length, "character")}</small>`],
+      ["From",
+        html`${principal.id}${principal.user &&
+          html`, for <a href=${link("decisions", { user: principal.user })}>${principal.user}</a>`}`],
+      ["Thread", thread && html`<a href=${link("decisions", { thread })}>${thread}</a>`],
+      ["Follows", follows && html`<a href=${link("decisions", { id: follows })}>${follows}</a>`],
+      ["Decided by", mandate && `${mandate.owner}, at the migration's ${words(mandate.stage)} stage`],
+      ["Active state",
+        html`<code>${state}</code> ${provenance && html`<small>${provenance.artifacts ?? "nothing learned"}</small>`}`],
+    ]} />
+    <details><summary>In plain words</summary><pre>${explanation}</pre></details>
+  </section>`;

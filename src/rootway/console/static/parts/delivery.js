@@ -19,10 +19,15 @@ export function Delivery({ outcomes, micros, waits }) {
       ${deliveries.map(({ shape, steps, reason, cost }) => html`<${Facts} rows=${[
         ["Outcome", reason],
         ["Provider plan", steps.map((step) => step.reason ?? "").join(" ").trim()],
-        ["Shape", shape && `${shape.handling}, needs ${shape.needs}, effects ${shape.effects}${shape.receipt ? ", with a receipt" : ""}`],
+        ["Shape",
+          shape &&
+            `${shape.handling}, needs ${shape.needs}, effects ${shape.effects}${shape.receipt
+              ? ", with a receipt"
+              : ""}`],
         ["Cost", cost > 0 && figure(cost)],
       ]} />`)}
-      ${thoughts.length > 0 && html`<h3>Models asked about the route</h3><${Timeline} spans=${thoughts.flatMap(spansOf)} />`}
+      ${thoughts.length > 0 &&
+        html`<h3>Models asked about the route</h3><${Timeline} spans=${thoughts.flatMap(spansOf)} />`}
     </section>`;
 }
 
@@ -36,8 +41,12 @@ function spansOf(step) {
     }));
   }
   const fine = step.outcome === "answered";
-  const note = [!fine && words(step.outcome), step.detail, step.verdict && `governance: ${step.verdict}`].filter(Boolean).join(": ");
-  return [{ name: `${step.step} ${step.agent ?? step.tool}`, seconds: step.seconds, tone: fine ? "good" : "bad", note }];
+  const note = [!fine && words(step.outcome), step.detail, step.verdict && `governance: ${step.verdict}`]
+    .filter(Boolean)
+    .join(": ");
+  return [
+    { name: `${step.step} ${step.agent ?? step.tool}`, seconds: step.seconds, tone: fine ? "good" : "bad", note },
+  ];
 }
 
 /** Attempts run one after another, so each starts where the last one ended. */
@@ -58,8 +67,11 @@ const AgentChoice = ({ reason, candidates, agent }) => html`<section aria-label=
   <${Table} head=${["Agent", "Markers", "#Score", "#Composite", "#Weight", "#Trust"]}>
     ${candidates.map((each) => html`<tr>
       <td>${each.name === agent ? html`<b>${each.name}</b>` : each.name}</td>
-      <td title=${Object.entries(each.markers).map(([type, level]) => `${type} ${score(level)}`).join("\n")}><${Badge} term=${each.band} /></td>
-      ${[each.blended, each.composite, each.hebbian_weight, each.trust].map((value) => html`<td class="num">${score(value)}</td>`)}
+      <td title=${Object.entries(each.markers).map(([type, level]) => `${type} ${score(level)}`).join("\n")}>
+        <${Badge} term=${each.band} />
+      </td>
+      ${[each.blended, each.composite, each.hebbian_weight, each.trust].map((value) =>
+        html`<td class="num">${score(value)}</td>`)}
     </tr>`)}
   <//>
 </section>`;

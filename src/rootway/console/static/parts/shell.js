@@ -41,13 +41,19 @@ export function Shell() {
       ${pages.map((each, index) => html`
         <a href=${link(each.id)} aria-current=${each === page ? "page" : null} aria-keyshortcuts=${index + 1}>
           <${Icon} path=${each.icon} /><span>${each.title}</span>
-          ${each.id === "inbox" && waiting.total > 0 ? html`<b class="counter">${waiting.total}</b>` : html`<kbd aria-hidden="true">${index + 1}</kbd>`}
+          ${each.id === "inbox" && waiting.total > 0
+            ? html`<b class="counter">${waiting.total}</b>`
+            : html`<kbd aria-hidden="true">${index + 1}</kbd>`}
         </a>`)}
     </nav>
     <footer>
       <span class="who clip">${caller.name}<small>${caller.role} key${caller.text ? "" : ", no text"}</small></span>
-      <button class="quiet" title="Switch theme" aria-label="Switch theme" onClick=${switchTheme}><${Icon} path=${THEME} /></button>
-      <button class="quiet" title="Sign out" aria-label="Sign out" onClick=${() => act(signOut)}><${Icon} path=${LEAVE} /></button>
+      <button class="quiet" title="Switch theme" aria-label="Switch theme" onClick=${switchTheme}>
+        <${Icon} path=${THEME} />
+      </button>
+      <button class="quiet" title="Sign out" aria-label="Sign out" onClick=${() => act(signOut)}>
+        <${Icon} path=${LEAVE} />
+      </button>
     </footer>
     <main ref=${main} tabindex="-1">
       ${pages.includes(page)
@@ -61,8 +67,10 @@ export function Shell() {
 }
 
 function Guard({ children }) {
-  const [error, retry] = useErrorBoundary(reportError);
-  return error ? html`<${Problem} message="This page could not be drawn: ${error.message}" retry=${retry} />` : children;
+  const [error, retry] = useErrorBoundary((error) => reportError(error));
+  return error
+    ? html`<${Problem} message="This page could not be drawn: ${error.message}" retry=${retry} />`
+    : children;
 }
 
 function Notice() {
@@ -72,7 +80,9 @@ function Notice() {
     const timer = setTimeout(setNotice, notice?.failed ? 12000 : 5000, null);
     return () => clearTimeout(timer);
   }, [notice]);
-  return html`<div role="status" class="notices">${notice && html`<p class=${notice.failed ? "bad" : "good"}>${notice.text}</p>`}</div>`;
+  return html`<div role="status" class="notices">
+    ${notice && html`<p class=${notice.failed ? "bad" : "good"}>${notice.text}</p>`}
+  </div>`;
 }
 
 function switchTheme() {
