@@ -43,11 +43,20 @@ class Visitors:
         visits = (self._route, self._route, self._chat, self._chat, self._ship, self._refund, self._confide)
         await self._chance.choice(visits)(number)
 
+    async def warm_up(self) -> None:
+        """The cache of words is bounded, at 24 MB. Filled now, it can neither hide a leak nor look like one."""
+        for number in range(400):
+            await self._say("/v1/route", -1 - number, " ".join(self._new_word() for _ in range(40)))
+        self.seconds.clear()
+
     async def probe(self) -> float:
         began = time.perf_counter()
         async with self._http.get(f"{self._url}/health") as response:
             await response.read()
         return time.perf_counter() - began
+
+    def _new_word(self) -> str:
+        return "".join(self._chance.choices("abcdefghijklmnopqrstuvwxyz", k=8))
 
     async def _post(self, path: str, number: int, body: Json, status: int = 200) -> Json:
         began, headers = time.perf_counter(), {"X-Rootway-User": f"user-{number}"}
@@ -63,7 +72,7 @@ class Visitors:
         return [await self._post(path, number, {"text": text, "thread": f"t{number}"}) for text in texts][-1]
 
     async def _route(self, number: int) -> None:
-        word = "".join(self._chance.choices("abcdefghijklmnopqrstuvwxyz", k=8))
+        word = self._new_word()
         await self._say("/v1/route", number, f"the {word} app crashes", "and then?", f"launch the {word} missiles")
 
     async def _chat(self, number: int) -> None:
@@ -90,6 +99,7 @@ async def soak(folder: Path, state: str, seconds: float, rate: float) -> AsyncIt
         with closing(Node(write_roster(folder, url, encoder={}), state)) as node:
             await node.ready(http)
             visitors, process, numbers = Visitors(http, node.url), psutil.Process(node.process.pid), itertools.count()
+            await visitors.warm_up()
             for _ in range(WINDOWS):
                 cpu, probes = sum(process.cpu_times()[:2]), await _load(visitors, numbers, seconds / WINDOWS, rate)
                 if visitors.failures:

@@ -9,7 +9,7 @@ from typing import Final
 from rootway.contracts.config import Retention
 from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
-from rootway.store import approvals, content, fleet, leases, ledger, threads
+from rootway.store import approvals, content, fleet, leases, ledger, receipts, threads
 from rootway.store.store import Store
 
 DECISIONS_IN_MEMORY: Final = 20_000
@@ -59,6 +59,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
         content.scrub(store.texts, rewrite=False)
     threads.drop_idle(store.facts, older_than(retention.thread_days))
     before = older_than(retention.record_days)
+    receipts.drop_spent(store.facts, before, now)
     if before:
         approvals.drop_old(store.facts, before, now)
     if retention.record_days:

@@ -32,7 +32,7 @@ decisions = Table(
 )
 for _name in ("thread", "end_user"):
     _given = decisions.c[_name].is_not(None)
-    Index(None, decisions.c[_name], decisions.c.id, sqlite_where=_given, postgresql_where=_given)
+    Index(None, decisions.c[_name], decisions.c.id, sqlite_where=_given)
 
 outcomes = Table(
     "outcomes",

@@ -72,9 +72,9 @@ _SETTLE = Statement(
     .returning(_c.id)
 )
 _DROP_SPENT = Statement(
-    receipts.delete().where(
-        _c.state.in_(["confirmed", "failed"]), _c.targets == "", _c.repeatable_at < bindparam("now")
-    )
+    receipts.delete()
+    .where(_c.state.in_(["confirmed", "failed"]), _c.repeatable_at < bindparam("now"))
+    .where(or_(_c.targets == "", _c.id < bindparam("before")))
 )
 
 
@@ -134,9 +134,9 @@ def settle(db: Runner, decision: str, state: ReceiptState, by: str) -> bool:
     return bool(db.run(_SETTLE, {"of": decision, "state": state, "by": by}))
 
 
-def drop_spent(db: Runner, now: float) -> None:
-    """Receipts that only ever held a key. Those of effects stay."""
-    db.run(_DROP_SPENT, {"now": now})
+def drop_spent(db: Runner, before: str, now: float) -> None:
+    """Those that hold off no repeat any more. That of an effect stays until `before`, and an unknown one for good."""
+    db.run(_DROP_SPENT, {"before": before, "now": now})
 
 
 def _receipts(rows: list[Row]) -> list[Receipt]:

@@ -33,11 +33,12 @@ from rootway.runtime.running.deferrals import Deferrals
 from rootway.runtime.running.driver import NESTING
 from rootway.runtime.running.execution import NOT_KEPT, Execution, Shelved
 from rootway.runtime.running.fleet import Fleet
+from rootway.runtime.running.follow_ups import read_follow_up
 from rootway.runtime.running.kit import Kit
 from rootway.runtime.running.loop import PrivateLoop
 from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.receipts import Receipts
+from rootway.runtime.running.receipts import SWEEP_SECONDS, Receipts
 from rootway.runtime.running.settling import Settling
 from rootway.runtime.running.thought import Thought
 from rootway.runtime.waiting import Waiter
@@ -69,7 +70,7 @@ class Delivery:
         runtime.upkeep.every(2, self.receipts.renew)
         if background:
             runtime.upkeep.every(0.5, self.deferrals.start_due)
-            runtime.upkeep.every(30, self.receipts.sweep, first_after=1)
+            runtime.upkeep.every(SWEEP_SECONDS, self.receipts.sweep_in_turn, first_after=1)
 
     async def run(
         self,
@@ -126,8 +127,13 @@ class Delivery:
             return result
         if routed.request is None:
             return replace(result, text=NOT_KEPT)
+        if decision.confidence.evidence_class == "contextual":
+            with suppress(StoreError):  # Holding it would fail too, and says why.
+                routed, reply = await asyncio.to_thread(read_follow_up, self.runtime, routed)
+                if reply:
+                    return replace(result, text=reply)
         work = Shelved(replace(ask, idempotency_key=None))
-        return await self.hold(routed, work.held(routed, routed.request), None, result)
+        return await self.hold(routed, work.held(routed, routed.request or ""), None, result)
 
     async def hold(self, routed: Routed, held: Held, tool: str | None, result: Result) -> Result:
         try:

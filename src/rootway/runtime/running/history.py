@@ -111,14 +111,15 @@ def _kept_messages(runtime: "Runtime", newest_first: list[str]) -> list[Message]
     for item in runtime.recorder.unwritten_texts():
         if item.decision in kept:
             kept[item.decision][item.kind] = item.body
-    messages = []
     try:
-        for id, texts in kept.items():
-            texts |= content.get(runtime.store.texts, id)
-            if "reply" in texts and (request := texts.get("request", texts.get("turn"))) is not None:
-                messages += [Message("user", request.decode()), Message("assistant", texts["reply"].decode())]
+        for id, kind, body in content.get_readable(runtime.store.texts, newest_first):
+            kept[id][kind] = body
     except StoreError as error:
         runtime.modes.fail("reduced-context", str(error))
+    messages = []
+    for texts in kept.values():
+        if "reply" in texts and (request := texts.get("request", texts.get("turn"))) is not None:
+            messages += [Message("user", request.decode()), Message("assistant", texts["reply"].decode())]
     return messages
 
 

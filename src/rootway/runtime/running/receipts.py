@@ -20,13 +20,14 @@ from rootway.contracts.ids import decision_id
 from rootway.contracts.turn import Principal
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import KEY_SECONDS, Claim, Purpose
-from rootway.store import content, receipts
+from rootway.store import content, leases, receipts
 from rootway.store.content import Item
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
 
 HOLD_SECONDS: Final = 15.0
+SWEEP_SECONDS: Final = 30.0
 _OPEN: Final[tuple[ReceiptState, ...]] = ("planned", "attempted")
 _MOST_OPEN: Final = 10_000
 
@@ -155,7 +156,10 @@ class Receipts:
         for state in _OPEN:
             for receipt in receipts.newest(self._db, state, _MOST_OPEN):
                 self._abandon_if_orphaned(receipt)
-        receipts.drop_spent(self._db, time.time())
+
+    def sweep_in_turn(self) -> None:
+        if leases.claim(self._db, "receipts", time.time(), SWEEP_SECONDS):
+            self.sweep()
 
     def _finish(self, receipt: Receipt, until: float) -> None:
         if receipt.state == "failed" and not receipt.targets:
