@@ -29,7 +29,7 @@ def test_a_row_that_is_often_corrected_gets_a_higher_bar_and_nothing_else_moves(
     for decision in invoices(router, range(120))[:30]:
         router.correct(decision, "support")
     router.learning.learn(classes=["thresholds"], activate=True)
-    policy, factory = router.runtime.live.effective.policy, Policy()
+    policy, factory = router.runtime.live.effective.manifest.policy, Policy()
     assert [(row.name, row.at_least) for row in policy.rows if row not in factory.rows] == [("clear_words", 0.9)]
     assert (policy.private, policy.strong, taught(router)) == (factory.private, factory.strong, [])
 

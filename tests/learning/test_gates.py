@@ -6,7 +6,7 @@ import random
 import pytest
 
 from rootway import Router
-from rootway.learning.errors import GatesFailedError
+from rootway.learning.errors import GatesFailedError, NothingToLearnError
 from tests.learning.support import write_roster
 
 FRAMES = (
@@ -95,3 +95,28 @@ def test_the_rosters_own_cases_judge_every_candidate(tmp_path):
     with Router.from_file(write_roster(tmp_path / "rootway.yaml", learning={"holdout": "ours.jsonl"})) as router:
         router.correct(router.route("can you check the kestrel batch"), "billing")
         assert status_of(router.learn())["holdout_not_worse"] == "failed"
+
+
+FOLLOW_UP = "what is the address of their main office?"
+OPENINGS = {"billing": "Refund order 1182", "support": "I can't log in to my account"}
+
+
+def converse(router, mission, thread, text=FOLLOW_UP):
+    router.route(OPENINGS[mission], thread)
+    return router.route(text, thread)
+
+
+def test_a_turn_that_only_carried_on_a_misrouted_thread_is_no_example(router):
+    router.correct(router.route("reconcile the kestrel batch", "t"), "billing")
+    router.correct(router.route(FOLLOW_UP, "t"), "billing")
+    assert router.learn(activate=True).report.follow_ups == 1
+    assert converse(router, "support", "u").mission == "support"
+
+
+@pytest.mark.parametrize("in_thread", [True, False])
+def test_a_lesson_that_would_tear_follow_ups_from_their_threads_is_not_activated(router, in_thread):
+    for number in range(5):
+        assert converse(router, "support", f"t{number}", f"{FOLLOW_UP} {number}").mission == "support"
+    router.correct(converse(router, "billing", "u") if in_thread else router.route(FOLLOW_UP), "people")
+    with pytest.raises(NothingToLearnError if in_thread else GatesFailedError, match=r"follow-ups"):
+        router.learn(activate=True)

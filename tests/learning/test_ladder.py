@@ -23,15 +23,15 @@ def test_a_part_runs_only_while_it_has_authority(router, roster):
     )
     part = ladder.enter("confidence_policy", "short threads", POLICY, loaded.config, origin="an agent")
     with Router.from_file(roster, parts=Parts(policy=POLICY)) as running:
-        assert running.runtime.live.effective.policy == Policy()
+        assert running.runtime.live.effective.manifest.policy == Policy()
         with pytest.raises(NotPermittedError, match="suite_is_of_this_part"):
             ladder.promote(part.name, Policy(version="another"), packet, reason="")
         while part.level != "limited_authority":
             part = ladder.promote(part.name, POLICY, packet, reason="our chats are brief")
         with pytest.raises(NotPermittedError, match="covers_holdout"):
             ladder.promote(part.name, POLICY, packet, reason="")
-        eventually(lambda: running.runtime.live.effective.policy == POLICY)
+        eventually(lambda: running.runtime.live.effective.manifest.policy == POLICY)
         ladder.demote(part.name, "shadow", reason="threads ended too soon")
-        eventually(lambda: running.runtime.live.effective.policy == Policy())
+        eventually(lambda: running.runtime.live.effective.manifest.policy == Policy())
     ladder.record_fate(part.name, "rejected", "behaviour")
     assert [(one.level, one.fate) for one in ladder.components()] == [("shadow", "rejected")]

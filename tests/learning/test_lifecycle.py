@@ -204,7 +204,7 @@ def test_learning_changes_nothing_of_what_is_permitted(tmp_path):
         decision = router.route(KESTREL_AGAIN)
         assert (decision.disposition, decision.data) == ("authorization_required", "local_only")
         assert router.route(f"@people {KESTREL_AGAIN}").mission == "people"
-        assert router.runtime.live.effective.policy == Policy()
+        assert router.runtime.live.effective.manifest.policy == Policy()
 
 
 def test_a_rule_is_proposed_and_only_promoted_by_an_act_of_its_own(router):

@@ -13,7 +13,7 @@ from rootway.contracts.terms import GENERAL
 from rootway.learning import tuning
 from rootway.learning.active import read_sources
 from rootway.learning.artifacts import FIELD_OF, Learned, Rule
-from rootway.learning.experience import Experience, Label, chance_of, gather_experience, owner_of
+from rootway.learning.experience import Experience, Label, chance_of, gather_experience, owner_of, stands_alone
 from rootway.learning.lessons import let_stand, strong_lessons, teaching_labels, weak_lessons, with_earlier
 from rootway.learning.rules import is_contradicted, phrase_of, propose_rules
 from rootway.learning.wording import Wording
@@ -107,6 +107,14 @@ def only(whole: Draft, classes: Collection[ArtifactClass]) -> Draft:
     fields = {FIELD_OF[name]: getattr(whole.learned, FIELD_OF[name]) for name in classes}
     part = replace(whole, learned=replace(whole.active, **fields))
     return part if "classifier" in classes else replace(part, new=[], silent=[])
+
+
+def without_mid_thread(whole: Draft) -> Draft:
+    """The draft without the new labels of turns that changed a thread's subject, and so may lean on it."""
+    leaning = {label.id for label in whole.new if not stands_alone(label.record)}
+    lessons = tuple(lesson for lesson in whole.learned.lessons if lesson.decision not in leaning)
+    labels, new = ([label for label in some if label.id not in leaning] for some in (whole.labels, whole.new))
+    return replace(whole, learned=replace(whole.learned, lessons=lessons), labels=labels, new=new)
 
 
 def with_rule(whole: Draft, id: str) -> Draft:

@@ -42,6 +42,8 @@ class Experience(Struct, frozen=True):
 
     labels: list[Label]
     """Operators' labels whose text is kept, oldest first. Of those for the same words, the last one stands."""
+    belonged: dict[str, str]
+    """By decision, the mission that an operator gave it, whether or not its text is kept."""
     unreviewed: list[Correction]
     recent: list[Record]
     """Oldest first."""
@@ -100,7 +102,8 @@ def gather_experience(runtime: Runtime) -> Experience:
     records = [*(label.record for label in labels), *unlabelled]
     requests = Wording(runtime.store.texts, config).requests((r.decision.id, r.intake.typed) for r in records)
     labels = [label for label in labels if label.id in requests]
-    return Experience(labels, unreviewed, recent, unlabelled, requests, len(standing) - len(kept))
+    belonged = {id: c.mission for c in strong.values() for id in (c.origin, c.decision)}
+    return Experience(labels, belonged, unreviewed, recent, unlabelled, requests, len(standing) - len(kept))
 
 
 def _with_records(runtime: Runtime, corrections: list[Correction]) -> Iterator[Label]:

@@ -18,7 +18,7 @@ from rootway.evaluation.comparison import Pair, gain, pairs
 from rootway.evaluation.corpus import text_key
 from rootway.learning.artifacts import MAX_WEIGHT, Learned
 from rootway.learning.bench import Bench, destination
-from rootway.learning.drafting import SETTLED, Draft, roster_examples
+from rootway.learning.drafting import SETTLED, Draft, roster_examples, without_mid_thread
 from rootway.learning.experience import chance_of, owner_of
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState
@@ -30,36 +30,47 @@ _ROSTER_CASES: Final = 400
 _ROSTER_SLACK: Final = 0.02
 _TURNS_FOR_A_CORRECTION: Final = 10
 _SETTLED_SLACK: Final = 0.01
+_TORN_BY_CHANCE: Final = 1
 _HELD: Final = ("blocked", "authorization_required")
 
 Direction = tuple[str | None, str | None]
 
 
 class Verdict(Struct, frozen=True):
-    learned: Learned
+    draft: Draft
+    """As it was judged."""
     packet: Packet
     past: Comparison
 
 
 def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence[Corpus]) -> Verdict:
     bench = Bench(runtime, live, draft.requests)
-    active = bench.subject("active", live)
-    own, theirs = _own_corpora(draft, live), _with_configured(extra, live.loaded)
-    learned, state = _protected(bench, draft.learned, run_trial(active, own[1:]))
-    candidate = bench.subject("candidate", state)
+    active, theirs = bench.subject("active", live), _with_configured(extra, live.loaded)
+    draft, state, past = _fit_and_replay(bench, active, draft, live)
+    narrower = without_mid_thread(draft)
+    if narrower.new != draft.new and len(_torn(past.changes, draft)[0]) > _TORN_BY_CHANCE:
+        draft, state, past = _fit_and_replay(bench, active, narrower, live)
+    learned, own, candidate = draft.learned, _own_corpora(draft, live), bench.subject("candidate", state)
     evaluation.admit_for([candidate, active], (*own, *theirs), live.config)
     after, before = (run_trial(subject, (*own, *theirs)) for subject in (candidate, active))
-    labels = {label.id: label.mission for label in draft.experience.labels}
-    past = bench.past_changes(state, draft.experience.recent, labels)
     held_out, let_stand = _cross_validate(bench, active, learned, draft)
     gates = [
         _roster_gate(after, before, own[0].name),
         *_taught_gates(after, draft),
         *_held_out_gates(held_out, let_stand),
+        _thread_gate(past.changes, draft),
         *_past_gates(past.changes, _vouchers(draft, learned, held_out), draft, live),
     ]
     packet = evaluation.judge(after, before, live.config, extra_gates=gates, command="rootway learn")
-    return Verdict(learned, _with_generality(packet, held_out, let_stand), past)
+    return Verdict(draft, _with_generality(packet, held_out, let_stand), past)
+
+
+def _fit_and_replay(
+    bench: Bench, active: Subject, draft: Draft, live: LiveState
+) -> tuple[Draft, LiveState, Comparison]:
+    learned, state = _protected(bench, draft.learned, run_trial(active, _own_corpora(draft, live)[1:]))
+    experience = draft.experience
+    return replace(draft, learned=learned), state, bench.past_changes(state, experience.recent, experience.belonged)
 
 
 def _own_corpora(draft: Draft, live: LiveState) -> tuple[Corpus, ...]:
@@ -173,6 +184,28 @@ def _vouchers(draft: Draft, learned: Learned, held_out: Sequence[Pair]) -> Count
     return moves + Counter((one.mission, now.get(one.decision)) for one in taken_back)
 
 
+def _torn(shifts: Sequence[Shift], draft: Draft) -> tuple[list[str], int]:
+    """The uncorrected turns that stayed with their thread and would be the first to leave it; and how many stayed."""
+    stayed = {
+        record.decision.id: head.last_work
+        for record in draft.experience.unlabelled
+        if (head := record.intake.snapshot.head).owner and head.owner == record.decision.mission
+    }
+    moved = {shift.decision for shift in shifts if shift.before.mission != shift.after.mission}
+    return [id for id, earlier in stayed.items() if id in moved and earlier not in moved], len(stayed)
+
+
+def _thread_gate(shifts: Sequence[Shift], draft: Draft) -> Gate:
+    torn, stayed = _torn(shifts, draft)
+    allowed = _slack(stayed)
+    detail = f"{len(torn)} of {stayed} uncorrected follow-ups would leave their thread; {allowed} may"
+    return gate("threads_hold", len(torn) <= allowed, detail, cases=torn)
+
+
+def _slack(turns: int) -> int:
+    return 2 + int(_SETTLED_SLACK * turns)
+
+
 def _past_gates(shifts: Sequence[Shift], vouchers: Counter[Direction], draft: Draft, live: LiveState) -> Iterator[Gate]:
     settled = {r.decision.id: owner_of(r) for r in draft.experience.unlabelled if chance_of(r) >= SETTLED}
     moved = [
@@ -191,7 +224,7 @@ def _past_gates(shifts: Sequence[Shift], vouchers: Counter[Direction], draft: Dr
             room[direction] -= 1
         else:
             stray.append(shift)
-    allowed = 2 + int(_SETTLED_SLACK * len(settled))
+    allowed = _slack(len(settled))
     detail = (
         f"{len(moved)} of {len(settled)} confident, uncorrected turns would move, "
         f"{len(stray)} of them in a way that no correction bears out; {allowed} may"

@@ -20,15 +20,20 @@ _REVIEWED_SHARE: Final = 0.75
 
 
 def teaching_labels(experience: Experience) -> list[Label]:
-    """The labels whose words would mean the same in any thread."""
-    talk, missions = SmallTalk(), {label.id: label.mission for label in experience.labels}
+    """The labels whose words would mean the same in any thread.
+
+    A turn that only carried on its thread's subject is not among them: taught "what is the address?" as one mission's,
+    the classifier would pull it out of every other mission's threads.
+    """
+    talk = SmallTalk()
 
     def teaches(label: Label) -> bool:
         request, head = experience.requests[label.id], label.record.intake.snapshot.head
-        if not words_of(request) or (label.mission != GENERAL and talk.covers(request)):
+        if not words_of(request) or label.mission == GENERAL:
+            return bool(words_of(request))
+        if talk.covers(request) or label.mission in (head.owner, experience.belonged.get(head.last_work or "")):
             return False
-        continued = missions.get(head.last_work or "", head.owner)
-        return label.mission != continued or manner_of(request) != "remark"
+        return stands_alone(label.record) or manner_of(request) != "remark"
 
     return [label for label in experience.labels if teaches(label)]
 

@@ -42,10 +42,14 @@ def propose(
     if drafted.learned == active:
         raise NothingToLearnError(_why_nothing(drafted))
     verdict = judge_draft(runtime, live, drafted, cases)
+    if verdict.draft.learned == active:
+        raise NothingToLearnError(_why_nothing(verdict.draft))
     side = verdict.packet.candidate
-    details = side.details | {"report": controller.keep(_report(drafted, verdict))}
+    details = side.details | {"report": controller.keep(_report(verdict))}
     packet = replace(verdict.packet, candidate=replace(side, details=details))
-    return read_candidate(controller, controller.propose(ARTIFACTS, verdict.learned, packet, against=against, by=by))
+    return read_candidate(
+        controller, controller.propose(ARTIFACTS, verdict.draft.learned, packet, against=against, by=by)
+    )
 
 
 def check_fresh(runtime: Runtime, candidate: Candidate) -> None:
@@ -77,8 +81,9 @@ def promotions_after(controller: Controller, version: int, count: int) -> list[M
     return promotions
 
 
-def _report(drafted: Draft, verdict: Verdict) -> Report:
-    experience, before, after = drafted.experience, drafted.active, verdict.learned
+def _report(verdict: Verdict) -> Report:
+    drafted = verdict.draft
+    experience, before, after = drafted.experience, drafted.active, drafted.learned
     moves = {
         shift.decision: (destination(shift.before) or "", destination(shift.after) or "")
         for shift in verdict.past.changes
