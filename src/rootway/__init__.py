@@ -4,20 +4,26 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rootway.contracts.chat import ChatRequest, Message
     from rootway.contracts.decision import Decision
-    from rootway.contracts.errors import ConfigError, InputError, RootwayError
+    from rootway.contracts.errors import ConfigError, InputError, KeyReusedError, RootwayError
     from rootway.contracts.execution import Result
     from rootway.contracts.markers import Placement
     from rootway.contracts.turn import Principal
     from rootway.contracts.work import Answer, Handoff, Rejection, Task, ToolOutput
     from rootway.router import Router
+    from rootway.runtime.running.stream import DeliveryError
 
 __all__ = [
     "Answer",
+    "ChatRequest",
     "ConfigError",
     "Decision",
+    "DeliveryError",
     "Handoff",
     "InputError",
+    "KeyReusedError",
+    "Message",
     "Placement",
     "Principal",
     "Rejection",
@@ -33,8 +39,10 @@ _HOMES = (
     "contracts.errors",
     "contracts.decision",
     "contracts.execution",
+    "contracts.chat",
     "contracts.work",
     "contracts.markers",
+    "runtime.running.stream",
     "router",
 )
 

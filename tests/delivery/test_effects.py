@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rootway import Answer, Handoff, Rejection
-from rootway.contracts.chat import ChatRequest, Message
+from rootway.contracts.chat import ChatRequest, Message, Sampling
 from rootway.contracts.errors import KeyReusedError, NotFoundError, StoreUnavailableError
 from rootway.contracts.execution import Ask
 from rootway.contracts.turn import Turn
@@ -52,9 +52,17 @@ def test_a_repeat_runs_again_once_its_minutes_have_passed(desk, seen):
     assert not router.run(REFUND).repeated
 
 
-def test_go_ahead_is_a_repeat_only_as_an_answer_to_the_same_thing(router, seen):
+def test_a_request_is_no_repeat_after_another_to_the_same_mission(router, seen):
     turns = [REFUND, "go ahead", "go ahead", "Refund order 7", "go ahead", REFUND]
-    assert [router.run(text, "t").repeated for text in turns] == [False, False, True, False, False, True]
+    assert [router.run(text, "t").repeated for text in turns] == [False, False, True, False, False, False]
+
+
+def test_a_changed_system_prompt_or_temperature_does_not_hide_a_repeat(router, seen):
+    def chat(minute):
+        messages = (Message("system", f"It is 10:0{minute}."), Message("user", REFUND))
+        return ChatRequest(messages, sampling=Sampling(temperature=minute / 10))
+
+    assert [router.run(REFUND, "t", chat=chat(minute)).repeated for minute in (1, 2)] == [False, True]
 
 
 async def test_a_guessed_thread_does_not_hide_a_repeat(router, seen):

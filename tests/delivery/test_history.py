@@ -101,3 +101,11 @@ async def test_history_that_is_not_recognised_is_withheld_if_it_could_be_private
         Turn(FLIGHT, "t", mission="travel"), Ask(ChatRequest((*earlier, Message("user", FLIGHT))))
     )
     assert ("Be kind." in remote(desk), "4111" in remote(desk), "Noted" in remote(desk)) == (True, shown, shown)
+
+
+def test_a_corrected_turn_leaves_its_old_missions_history(desk, converse, providers):
+    router = desk.open(PRIVATE, providers=providers)
+    converse(router, FLIGHT, "@travel the kestrel flared up again", "/wrong billing")
+    desk.fake.seen.clear()
+    converse(router, f"@travel {HOTEL}")
+    assert (FLIGHT in remote(desk), "kestrel" in remote(desk)) == (True, False)

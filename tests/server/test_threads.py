@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rootway.server.chat.completing import REPEAT_NOTE
 from tests.server.chatting import Window, code_in, user
 
 BILLING, SUPPORT, PRIVATE = "Why was I charged twice?", "The app crashes on start", "What is my salary?"
@@ -110,7 +111,7 @@ def test_a_regenerated_approval_never_approves_a_newer_request(window, effects, 
     approving = window.messages[:-1]
     newer = code_in(window.say("Refund order 5555"))
     window.messages = approving
-    assert window.send() == "Refund number 1 is done."
+    assert window.send() == f"Refund number 1 is done.{REPEAT_NOTE}"
     assert effects == ["Refund order 1182"]
     assert [approval.code for approval in window.served.router.approvals()] == [newer]
 

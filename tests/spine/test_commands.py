@@ -94,3 +94,20 @@ def test_forget(rootway):
 )
 def test_an_error_names_its_cause(rootway, line, cause):
     assert cause in rootway(line, exit_code=1)
+
+
+def test_check_names_a_mission_that_no_worker_could_answer(rootway, roster):
+    cloud = {"api": "openai", "url": "http://127.0.0.1:9/v1", "models": {"m": {}}}
+    write_roster(
+        roster,
+        providers={"cloud": cloud},
+        agents={"bot": {"python": "a:b"}},
+        health={"data": "local_only", "agents": ["bot"]},
+        writing={"needs": "frontier"},
+    )
+    health_or_writing = [warning.split()[1] for warning in rootway("check --json")["warnings"]]
+    assert sorted(health_or_writing) == ["health", "writing"]
+
+
+def test_replay_refuses_a_mistyped_state(rootway):
+    assert "nothing has been recorded" in rootway("replay --state typo", exit_code=1)

@@ -254,3 +254,22 @@ def test_a_closed_router_says_so(roster, router):
     other.close()
     with pytest.raises(InputError, match="closed"):
         other.route(REFUND)
+
+
+@pytest.mark.parametrize(
+    ("text", "leaves"),
+    [
+        ("who won the world cup in 2018", True),
+        ("how do i make pancakes", True),
+        ("what is the reference number?", False),
+        ("how long will that take?", False),
+        ("thanks", False),
+    ],
+)
+def test_an_unrelated_question_leaves_the_thread_only_if_general_can_take_it(open_router, text, leaves):
+    assert missions(open_router(general={}), REFUND, text)[1] == (None if leaves else "billing")
+    assert missions(open_router(), REFUND, text)[1] == "billing"
+
+
+def test_an_excluded_missions_work_does_not_fall_to_an_implausible_one(router):
+    assert router.route(f"keep billing out of this. {REFUND}").disposition == "no_match"

@@ -278,3 +278,35 @@ def test_an_approval_is_bound_to_exactly_what_was_asked(open_router):
     content.put(texts, content.Item.of(held, "held", content.get(texts, held.id)["held"].replace(b"7731", b"9999")))
     with pytest.raises(NotFoundError, match="ask again"):
         router.approve(held)
+
+
+@pytest.mark.parametrize("turns", [["yes", "yes"], ["nope", "yes"], ["yes", "thanks!"], ["yes", "no"]])
+def test_a_bare_reply_is_never_put_up_for_approval(open_router, turns):
+    router = open_router(**GATED)
+    last = [router.run(text, "t") for text in (REFUND, *turns)][-1]
+    assert (last.status, last.approval, router.approvals()) == ("not_run", None, [])
+
+
+def test_a_late_yes_is_told_how_to_approve(open_router):
+    router = open_router(**GATED)
+    held, _, late = (router.run(text, "t") for text in (REFUND, "/why", "yes"))
+    assert (late.status, held.approval in late.text) == ("not_run", True)
+    assert router.run("/approve", "t").text == "Refunded."
+
+
+def test_an_amendment_joins_the_held_request_and_replaces_it(open_router):
+    router = open_router(**GATED)
+    router.run(REFUND, "t")
+    amended = router.run("yes, but only half", "t")
+    (waiting,) = router.approvals()
+    assert waiting.code == amended.approval
+    assert router.runtime.approvals.held(waiting).request == f"{REFUND}\n\nyes, but only half"
+
+
+@pytest.mark.parametrize("text", ["the MRI showed a lesion", "started chemo this week", "my biopsy came back positive"])
+@pytest.mark.parametrize("shedding", [False, True])
+def test_neither_a_thread_nor_pressure_loosens_the_data_class(open_router, text, shedding):
+    router = open_router(health={"data": "local_only"})
+    router.route(RESTART, "t")
+    router.runtime.shedding = shedding
+    assert router.route(text, "t").data == router.route(text).data == "local_only"

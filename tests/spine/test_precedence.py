@@ -15,6 +15,7 @@ from tests.spine.scripted import scored
 POLICY = Policy(strong=0.85, shift=0.3, fresh_seconds=100)
 TIERS = ("approval", "assignment", "correction", "answer", "requested", "standing", "legacy", "reference", "rule")
 STRONG, WEAK = scored(a=0.875, b=0.0625, c=0.03125, d=0.03125), scored(a=0.5, b=0.25, unowned=0.125)
+ALONE, UNOWNED = scored(a=0.01, unowned=0.9, note="standalone"), scored("semantic", a=0.01, unowned=0.9)
 
 
 def named(source, *missions, **fields):
@@ -135,6 +136,11 @@ def test_what_resembles_an_unranked_mission_is_a_no_match():
             [STRONG, named("continuity", "b", note="asked"), scored("semantic", a=0.1, unowned=0.9)],
             ("b", "continuity", None, "answer_to_open_question"),
         ),
+        ([ALONE, named("continuity", "b")], ("b", "continuity", "shift", None)),
+        ([ALONE, named("continuity", "b"), UNOWNED], (None, "none", None, "topic_shift")),
+        ([ALONE, named("continuity", "b", note="asked"), UNOWNED], ("b", "continuity", None, None)),
+        ([scored(a=0.98, b=0.02), named("exclusion", "a")], ("b", "lexical", None, None)),
+        ([scored(a=0.99, b=0.01), named("exclusion", "a")], (None, "none", None, None)),
         ([WEAK, named("model", unowned=1)], (None, "model", None, "weak_lexical_lead")),
         ([WEAK, named("model", "a", unowned=1)], (None, "model", None, "weak_lexical_lead")),
         ([WEAK, named("continuity", "b"), named("model", unowned=1)], ("b", "model", None, None)),

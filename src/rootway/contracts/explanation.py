@@ -45,6 +45,7 @@ def explain(decision: Decision) -> str:
     confidence, who = decision.confidence, decision.principal
     doubt = ", accepted in spite of doubt" if confidence.uncertain else ""
     reasons = f" ({', '.join(decision.ruling.reasons)})" if decision.ruling.reasons else ""
+    grounds = "" if confidence.evidence_class == "none" else f" (evidence class: {confidence.evidence_class})"
     failed = decision.disposition == "router_failure"
     governance = "No permit was given" if failed else f"Governance {_VERDICTS[decision.ruling.verdict]}"
     origin = [f"from {who.id}", who.user and f"for user {who.user}", decision.thread and f"in thread {decision.thread}"]
@@ -53,7 +54,7 @@ def explain(decision: Decision) -> str:
         f"Decision {decision.id} at {timestamp(decision.at)}, {' '.join(filter(None, origin))}.",
         decision.follows and f"It follows decision {decision.follows}.",
         decision.also and f"The turn also holds a request for {decision.also}.",
-        f"Confidence: {confidence.grade}, on {confidence.evidence_class} evidence{doubt}.",
+        f"Confidence: {confidence.grade}{grounds}{doubt}.",
         decision.evidence and "Evidence:",
         *(f"  {_evidence(evidence)}" for evidence in decision.evidence),
         decision.steps and "Stages:",

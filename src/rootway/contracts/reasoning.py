@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 else:
     Floats = object  # Importing numpy here would slow every command's start.
 
-Manner = Literal["new_topic", "request", "remark"]
+Manner = Literal["new_topic", "standalone", "request", "remark"]
 """How a turn is put: as a change of subject, as a request that stands alone, or as neither."""
 
 

@@ -5,6 +5,7 @@ from typing import Final
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.config import Config
 from rootway.governance.governor import Governor
@@ -35,7 +36,8 @@ class EffectiveState:
         self.document = msgspec.json.encode(manifest)
         self.id = id or hashlib.blake2b(self.document, digest_size=8).hexdigest()
         self.config = manifest.config
-        self.policy = manifest.policy
+        # Without `general`, nobody would answer a turn that left its thread.
+        self.policy = manifest.policy if manifest.config.general else replace(manifest.policy, leave=2.0)
         self.governor = Governor(manifest.config, manifest.cedar, manifest.base_cedar)
         self.eligibility = self.governor.eligibility
         self.judge = Judge(manifest.policy)

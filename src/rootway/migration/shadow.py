@@ -38,7 +38,7 @@ def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = Tru
     directives, request = live.reader.read(turn.text) if typed else (NO_DIRECTIVES, turn.text)
     scopes = ("", user_key(turn.principal), thread_key(turn.principal, turn.thread) if turn.thread else "")
     encoder = live.encoder if reasons else None
-    senses = Senses(live, history, request, scene.fingerprint, scopes, scene.snapshot.head, encoder)
+    senses = Senses(live, history, request, scene.fingerprint, scopes, scene.snapshot.head)
     intake = Intake(
         "",
         scene.at,

@@ -27,6 +27,8 @@ def may_be_shift(lexical: Evidence, owner: str, policy: Policy) -> bool:
     """Whether words too weak to move the thread are still worth a look by the encoder."""
     if lexical.note == "new_topic":
         return True
+    if lexical.note == "standalone" and 2 * lexical.unowned > policy.leave:
+        return True
     floor = policy.shift if lexical.note == "remark" else policy.shift_in_request
     return lexical.missions[0] != owner and lexical.strengths[0] >= floor
 

@@ -104,6 +104,10 @@ class Policy(Struct, frozen=True, kw_only=True):
     bars: Bars = Bars(new_topic=12, request=90, remark=150)
     bars_after_question: Bars = Bars(new_topic=12, request=200, remark=1e6)
     """Odds never pass 10,000, so a bare answer to a question stays, whatever subject it names."""
+    leave: float = 0.9
+    """A question that stands alone leaves the thread for `general` at this chance that no mission owns it."""
+    least_after_exclusion: float = 0.02
+    """The runner-up takes an excluded mission's turn only with at least this chance of its own."""
     many_rivals: int = 7
     fresh_seconds: float = 6 * 3600.0
     plausible: float = 0.15

@@ -58,6 +58,8 @@ def select_inferred(claims: Claims, unranked: frozenset[str], policy: Policy) ->
         selection = _by_meaning(claims, barred, unranked, owner, selection, policy)
     elif "hint" in claims:
         selection.doubt = "corrected" if claims["hint"].note == "corrected" else selection.doubt or "confusable"
+    if excluded and selection.basis in ("lexical", "semantic") and selection.strength < policy.least_after_exclusion:
+        selection = Selection(None, "none", 1 - selection.strength, selection.candidates)
     for source in _ADJUDICATORS:
         if source in claims and barred.isdisjoint(claims[source].missions[:1]):
             return _adjudicated(claims[source], selection, owner, policy)
@@ -142,6 +144,9 @@ def _by_meaning(
     leader = _leading(semantic, barred, semantic.unowned + unreachable)
     if owner is not None:
         asked = claims["continuity"].note == "asked"
+        if lexical.note == "standalone" and not asked and semantic.unowned >= policy.leave:
+            leader.override = "topic_shift"
+            return leader
         if not _stands_alone(leader, semantic, owner, lexical.note, asked, policy):
             stay = _promoted(owner, "continuity", leader)
             if leader.mission not in (None, owner) and leader.strength >= policy.shift:

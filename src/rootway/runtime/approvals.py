@@ -62,12 +62,13 @@ class Approvals:
             content.put(transaction, Item.of(decision, "held", body, expires))
         covers_mission = tool is None or (routed.permit is not None and routed.permit.approved)
         digest = self._digest(decision.principal, decision.thread, mission, tool, body)
+        asked = self._digest(decision.principal, decision.thread, mission, tool, held.shown.encode(errors="replace"))
         terms = (decision.principal, decision.thread, mission, decision.data, was_directed(routed.record), digest)
         with runtime.store.facts.transaction() as transaction:
             if existing := approvals.get(transaction, decision.id, now):
                 raise SettledError(existing)
             approval = Approval(decision.id, _new_code(), *terms, now, expires, tool, covers_mission)
-            while not approvals.add(transaction, approval):
+            while not approvals.add(transaction, approval, asked):
                 approval = msgspec.structs.replace(approval, code=_new_code())
             runtime.recorder.write_now(transaction, routed.record)
             if decision.thread is not None:

@@ -133,9 +133,9 @@ class Runtime:
         return any(map(self.services.had_effect, (decision, *ran_as))) or bool(earlier and self.had_effect(earlier))
 
     def fingerprint(self, text: str) -> bytes:
-        """Keyed, and blind to case and spacing."""
+        """Keyed, and blind to case, spacing and the closing punctuation."""
         digest = self._keyed_hash.copy()
-        digest.update(" ".join(text.casefold().split()).encode(errors="replace"))
+        digest.update(" ".join(text.casefold().split()).rstrip(" .!?").encode(errors="replace"))
         return digest.digest()
 
     def mission_named(self, name: object, live: LiveState | None = None) -> str:

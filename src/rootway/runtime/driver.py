@@ -90,9 +90,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     attempt = _Attempt(
         runtime,
         waiter,
-        Senses(
-            live, history, request, fingerprint, scopes, snapshot.head, live.encoder if intake.has_encoder else None
-        ),
+        Senses(live, history, request, fingerprint, scopes, snapshot.head),
         intake,
         started,
         readable,

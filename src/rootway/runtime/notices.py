@@ -44,6 +44,8 @@ class Notices:
         self.epoch = 0
         self.authority = Authority()
         self.history = History()
+        self.corrected_to: dict[str, str] = {}
+        """By decision. No quarantine applies to it, since it keeps corrected turns from the wrong workers."""
         self.quarantines: dict[tuple[float, float], Quarantine] = {}
         self._db = db
         self._holds_until = 0.0
@@ -122,7 +124,9 @@ class Notices:
         if entry.kind == "authority":
             self.authority = apply_change(self.authority, entry)
         elif entry.kind == "correction":
-            self._corrections.append(msgspec.json.decode(entry.body, type=Correction))
+            correction = msgspec.json.decode(entry.body, type=Correction)
+            self._corrections.append(correction)
+            self.corrected_to |= dict.fromkeys((correction.origin, correction.decision), correction.mission)
         elif entry.kind == "quarantine":
             quarantine = msgspec.json.decode(entry.body, type=Quarantine)
             ranges = self.quarantines | {(quarantine.since, quarantine.until): quarantine}

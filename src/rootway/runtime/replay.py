@@ -198,9 +198,7 @@ def _from_text(
 ) -> Committed:
     """The text is read again. What memory and any model said is taken from the record."""
     directives, request = live.reader.read(text) if record.intake.typed else (NO_DIRECTIVES, text)
-    senses = Senses(
-        live, _NO_HISTORY, request, record.fingerprint, (), Head(), live.encoder if record.intake.has_encoder else None
-    )
+    senses = Senses(live, _NO_HISTORY, request, record.fingerprint, (), Head())
     hints = tuple(item for item in record.decision.evidence if item.source == "hint" and remembering)
 
     def answer(asked: requests.Request) -> object:

@@ -1,13 +1,28 @@
 """Answers the engine's questions about a turn's text. The engine itself never sees the text."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from rootway.contracts.evidence import Evidence
-from rootway.contracts.reasoning import Encoder, Reading
+from rootway.contracts.reasoning import Encoder, Floats, Reading
 from rootway.contracts.thread import Head
 from rootway.engine.requests import Scored
 from rootway.memory.history import History
 from rootway.runtime.live import LiveState
+
+
+class _Remembering:
+    """The check for private content and the choice of mission encode the same words of one turn."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.id, self._encoder = encoder.id, encoder
+        self._known: dict[tuple[str, ...], Floats] = {}
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        if (key := tuple(texts)) not in self._known:
+            self._known[key] = self._encoder.encode(texts)
+        return self._known[key]
 
 
 class Senses(Struct, gc=False):
@@ -17,8 +32,8 @@ class Senses(Struct, gc=False):
     fingerprint: bytes
     scopes: tuple[str, ...]
     head: Head
-    encoder: Encoder | None
     reading: Reading | None = None
+    encoder: Encoder | None = None
 
     def score(self, also: tuple[str, ...]) -> Scored:
         live = self.live
@@ -37,17 +52,22 @@ class Senses(Struct, gc=False):
         private = live.effective.eligibility.private
         return Scored(
             evidence,
-            reading.chance(private, self.encoder) if private else 0.0,
+            reading.chance(private, self._encoder()) if private else 0.0,
             reading.second_request(lexical.missions[0]),
         )
 
     def encode(self, candidates: tuple[str, ...]) -> Evidence | None:
-        encoder, reading = self.encoder, self.reading
+        encoder, reading = self._encoder(), self.reading
         if encoder is None or reading is None:
             return None
         if not candidates:
             return Evidence("semantic", (), unowned=1.0)
         return self.live.scorer.refine(reading, encoder.encode([reading.focus])[0], candidates)
+
+    def _encoder(self) -> Encoder | None:
+        if self.encoder is None and self.live.encoder:
+            self.encoder = _Remembering(self.live.encoder)
+        return self.encoder
 
     def _hint(self, leaders: tuple[str, ...]) -> Evidence | None:
         if hint := self.history.hint(self.fingerprint, self.scopes, leaders, self.live.artifacts.confused):

@@ -42,11 +42,11 @@ _DROP_OLD = Statement(approvals.delete().where(_c.id < bindparam("before"), _c.e
 _decode = msgspec.json.Decoder(Approval).decode
 
 
-def add(transaction: Runner, approval: Approval) -> bool:
-    """False when the code is taken. An open request for exactly the same thing gives way, so only one can run."""
-    transaction.run(_SUPERSEDE, {"same": approval.digest, "now": approval.at})
-    row = {name: getattr(approval, name) for name in ("id", "code", "digest", "expires", "status")}
-    return bool(transaction.run(_ADD, row | {"body": msgspec.json.encode(approval)}))
+def add(transaction: Runner, approval: Approval, digest: str) -> bool:
+    """False when the code is taken. An open request with the same `digest` gives way, so only one can run."""
+    transaction.run(_SUPERSEDE, {"same": digest, "now": approval.at})
+    row = {name: getattr(approval, name) for name in ("id", "code", "expires", "status")}
+    return bool(transaction.run(_ADD, row | {"digest": digest, "body": msgspec.json.encode(approval)}))
 
 
 def get(db: Runner, id_or_code: str, now: float) -> Approval | None:

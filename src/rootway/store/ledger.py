@@ -29,6 +29,7 @@ decisions = Table(
     Column("body", LargeBinary, nullable=False),
     Index(None, "mission", "id"),
     Index(None, "disposition", "id"),
+    Index(None, "principal", "id"),
 )
 for _name in ("thread", "end_user"):
     _given = decisions.c[_name].is_not(None)
@@ -174,17 +175,22 @@ def _decode(body: bytes) -> Record:
 
 def _filtered(clause: Select[Any], query: Query) -> Select[Any]:
     column = decisions.c
-    equal = (
-        (column.mission, query.mission),
-        (column.disposition, query.disposition),
+    common = query.disposition == "routed"
+    rarest_first = (
         (column.thread, query.thread),
-        (column.principal, query.principal),
         (column.end_user, query.user or None),
+        (column.disposition, None if common else query.disposition),
+        (column.mission, query.mission),
+        (column.principal, query.principal),
+        (column.disposition, query.disposition if common else None),
     )
+    equal = [(field, value) for field, value in rarest_first if value is not None]
     above = (query.after, None if query.since is None else first_id_at(query.since))
     below = (query.before, None if query.until is None else first_id_at(query.until))
     return clause.where(
-        *(field == value for field, value in equal if value is not None),
+        *(field == value for field, value in equal[:1]),
+        # SQLite would take any one of the indexes, and may then read the whole ledger. An expression has none.
+        *(field.concat("") == value for field, value in equal[1:]),
         *([column.end_user.is_(None)] if query.user == "" else []),
         *(column.id > bound for bound in above if bound is not None),
         *(column.id < bound for bound in below if bound is not None),

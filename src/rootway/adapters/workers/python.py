@@ -11,6 +11,8 @@ from rootway.adapters.workers.failures import FailedError
 from rootway.adapters.workers.replies import OnText, Pieces, read_reply
 from rootway.contracts.work import Answer, Failure, FailureKind, Rejection, Task, WorkResult
 
+_NAMES_FOR_TEXT = frozenset(("message", "msg", "prompt", "query", "question"))
+
 
 class PythonWorker:
     def __init__(self, target: str, folder: Path, timeout: float) -> None:
@@ -61,7 +63,8 @@ def _fields(signature: inspect.Signature) -> dict[str, str | None]:
         if name in Task.__struct_fields__:
             fields[name] = name
         elif place == 0:
-            fields[name] = "text" if parameter.annotation in (str, "str") else None
+            named_like_text = parameter.annotation is parameter.empty and name in _NAMES_FOR_TEXT
+            fields[name] = "text" if named_like_text or parameter.annotation in (str, "str") else None
         elif parameter.default is parameter.empty:
             known = ", ".join(Task.__struct_fields__)
             raise FailedError("misconfigured", "no", f"nothing fills the parameter `{name}`; a task has {known}")

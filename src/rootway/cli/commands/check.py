@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from rootway.contracts.work import Probe
     from rootway.evaluation.confusable import Confusable
 
+_ENOUGH = 5
+
 
 class Findings(Struct):
     errors: list[str] = []
@@ -21,6 +23,7 @@ class Findings(Struct):
     missions: int = 0
     examples: int = 0
     confusable: "list[Confusable]" = []
+    thin: list[str] = []
     live: "list[Probe]" = []
 
 
@@ -60,6 +63,7 @@ def _examine(path: Path, live: bool) -> Findings:
     loaded = load_config(path)
 
     from rootway.evaluation.confusable import confusable_missions
+    from rootway.evaluation.unanswerable import unanswerable
     from rootway.router import Router
 
     config = loaded.config
@@ -67,9 +71,10 @@ def _examine(path: Path, live: bool) -> Findings:
         problem = router.runtime.live.encoder_problem if config.encoder.model else None
         degraded = [f"{loaded.where('encoder')}: routing runs as no-routing-reasoning. {problem}"] if problem else []
         return Findings(
-            warnings=[*loaded.warnings, *degraded],
+            warnings=[*loaded.warnings, *degraded, *unanswerable(loaded)],
             missions=len(config.missions),
             examples=sum(len(mission.examples) for mission in config.missions.values()),
+            thin=[name for name, m in config.missions.items() if len(m.examples) < _ENOUGH and not m.directed_only],
             confusable=confusable_missions(loaded),
             live=router.delivery.loop.wait(router.delivery.probe()) if live else [],
         )
@@ -87,6 +92,10 @@ def _print(findings: Findings, path: Path) -> None:
         for blamed in pair.examples:
             leaning = f"is in {blamed.mission} but reads like {blamed.resembles}"
             say(f"  {path}:{blamed.line}: {quoted(blamed.example)} {leaning}")
+    if findings.thin:
+        say(
+            f"few examples: {', '.join(findings.thin[:10])}. Under {_ENOUGH}, expect no_match for other ways of asking."
+        )
     if findings.confusable:
         say("Move an example that is misplaced, add more like one that is right, or merge the two missions.")
     for probe in findings.live:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rootway.cli.options import config_option, filter_options, json_option, open_router, state_option
+from rootway.cli.options import config_option, filter_options, json_option, open_router, open_store, state_option
 from rootway.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def command(
     against: Path | None, from_text: bool, config: Path, state: str | None, as_json: bool, **filters: Any
 ) -> None:
     """Decide past turns again. Exits with 1 if one does not reproduce exactly. Dispatches and records nothing."""
+    if state not in (None, ":memory:"):
+        open_store(config, state)  # A mistyped state would otherwise be created, and pass with nothing in it.
     router = open_router(config, state)
     if against is not None:
         comparison = router.compare(against, **filters)

@@ -37,6 +37,13 @@ _WISH: Final = (
     r"\b(?:(?:i|we)(?: \w+)?(?:(?:'d| would)(?: also)? like|(?:'ll)? need| want)|(?:can|[cw]ould) you|may i)\b"
 )
 _REQUEST: Final = re.compile(rf"{_START}(?:{_COMMAND}|{_QUESTION}|{_SUBJECT}{_TROUBLE}|{_MY_STATE})|{_WISH}")
+_OPEN_QUESTION: Final = re.compile(
+    r"(?:who|what'?s?|when|where|why|which|how|tell me|explain|write|translate)(?: \S+){3}"
+)
+_LEANS_BACK: Final = re.compile(
+    r"\b(?:it|its|that|they|them|their|there|this|these|those|ones?|else|others?|another|more|again|too|instead|same"
+    r"|then|he|she|him|her|his|you|your|we|am i|about|the(?! (?:\w+ ){1,3}(?:of|in) (?!the )))\b"
+)
 _ENGLISH: Final = words_of(" ".join(SMALL_TALK + OTHER_SUBJECTS)).keys() - words_of(" ".join(OTHER_LANGUAGES)).keys()
 _BRIEF: Final = 3
 
@@ -45,6 +52,8 @@ def manner_of(text: str) -> Manner:
     lowered = text.lower().replace("’", "'")
     if _NEW_TOPIC.search(lowered):
         return "new_topic"
+    if _OPEN_QUESTION.match(lowered) and not _LEANS_BACK.search(lowered):
+        return "standalone"
     if _REQUEST.search(lowered):
         return "request"
     words = words_of(text)

@@ -87,7 +87,11 @@ class TurnReading:
         phrases = [phrase for sentence in parts or [self._request] for phrase in phrases_of(sentence)]
         parts |= {phrase: scoring.by_words(phrase) for phrase in phrases[:_MAX_PHRASES]}
         chance = max([self.scores.plausibility(wanted), *(_as_part(part, wanted) for part in parts.values())])
-        if encoder is None or len(parts) < 2 or chance >= _PLAIN:
+        if encoder is None or chance >= _PLAIN:
+            return chance
+        # "My biopsy came back" shares no word with any example, so words alone never clear a turn.
+        chance = max(chance, scoring.with_vector(self.scores, encoder.encode([self.focus])[0]).plausibility(wanted))
+        if len(parts) < 2:
             return chance
         unclear = [text for text, part in parts.items() if _lead(part) < _EXPLAINED]
         unclear.sort(key=lambda text: -max(map(parts[text].values.item, wanted)))

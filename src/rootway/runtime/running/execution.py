@@ -1,7 +1,6 @@
 """One permitted decision, from its shape to its result."""
 
 import asyncio
-import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, StoreError
-from rootway.contracts.execution import Ask, Result, Status, Trace
+from rootway.contracts.execution import Ask, ModelStep, Result, Status, Trace
 from rootway.contracts.turn import Turn
 from rootway.contracts.work import Handoff
 from rootway.engine.delivery.deliver import deliver, shape
@@ -31,8 +30,6 @@ if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
 
 NOT_KEPT: Final = "That earlier request is no longer kept. Please send it again."
-_BARE_REPLY: Final = re.compile(r"\D{1,24}")
-"""Too short to say what it is about."""
 
 
 class Shelved(Struct, frozen=True):
@@ -102,7 +99,7 @@ class Execution:
         run = partial(self._delivery.once.run, new_claim, lambda _: self._deliver(job, driver))
         try:
             result = await run()
-            if not job.steps and result.repeated and (since := await self._answers_something_newer(result)):
+            if not job.steps and result.repeated and (since := await self._other_request_since(result)):
                 await receipts.supersede(key, since)
                 result = await run()
         except StoreError as error:
@@ -119,16 +116,14 @@ class Execution:
     def _derived_key(self, job: Job) -> str:
         """A regenerate button sends no key, so the request itself is one."""
         record, ask, who = self._routed.record, self._ask, job.decision.principal
-        asked = job.request, record.fingerprint, ask, record.intake.requested
+        # A front end may put the clock in its system prompt, or regenerate with other settings.
+        said = [message for message in ask.chat.messages if message.role != "system"] if ask.chat else ()
+        asked = job.request, record.fingerprint, said, ask.capability, ask.depth, record.intake.requested
         return self._delivery.receipts.hash("request", who.id, who.user, ask.scope(job.decision.thread), asked)
 
-    async def _answers_something_newer(self, first: Result) -> str | None:
-        """ "Go ahead" is the same request only as an answer to the same thing. The caller's own history shows that."""
-        routed = self._routed
-        by_thread = all(d.confidence.evidence_class == "contextual" for d in (routed.decision, first.decision))
-        if self._ask.chat or not by_thread or not _BARE_REPLY.fullmatch(routed.request or ""):
-            return None
-        return await newest_other_turn(self._runtime, routed, after=first.decision.id)
+    async def _other_request_since(self, first: Result) -> str | None:
+        """On, off and on again are three requests. Where the caller sends its own history, that shows it."""
+        return None if self._ask.chat else await newest_other_turn(self._runtime, self._routed, after=first.decision.id)
 
     async def _deliver(self, job: Job, driver: WorkDriver) -> Result:
         began = time.perf_counter()
@@ -149,6 +144,11 @@ class Execution:
 
     async def _conclude(self, job: Job, done: Done) -> Result:
         result, delivery = job.result(done), self._delivery
+        if done.status == "failed" and _only_seems_private(job):
+            advice = (
+                f"The turn resembles or follows a local_only one; start it with @{job.permit.mission} if it is not."
+            )
+            return replace(result, text=f"{result.text} {advice}")
         if done.pause:
             call = done.pause.calls[0]
             held = replace(self._work, pause=done.pause).held(self._routed, f"{call.name}({call.arguments})")
@@ -191,3 +191,10 @@ class Execution:
     def _record(self, job: Job, status: Status, reason: str, began: float) -> None:
         trace = Trace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)
         self._runtime.recorder.attach(job.decision.id, "delivery", trace)
+
+
+def _only_seems_private(job: Job) -> bool:
+    """Nothing local could take work that is local_only by inference alone."""
+    mission = job.state.config.missions.get(job.permit.mission)
+    untried = all(isinstance(step, ModelStep) and not step.service.attempts for step in job.steps)
+    return untried and job.permit.data == "local_only" and mission is not None and mission.data == "any"

@@ -14,6 +14,7 @@ from rootway.runtime.driver import Routed
 from rootway.runtime.texts import may_be_unwritten
 from rootway.runtime.upkeep import TICK
 from rootway.shaping.context import Sight, visible_messages
+from rootway.shaping.shape import duty_of
 from rootway.store import content, ledger
 
 if TYPE_CHECKING:
@@ -101,9 +102,17 @@ def _read_exchanges(runtime: "Runtime", decision: Decision, limit: int) -> list[
     except StoreError as error:
         runtime.modes.fail("reduced-context", str(error))
         stored = []
-    return sorted(
-        {exchange for exchange in (*queued, *stored) if exchange.id != decision.id}, key=lambda e: e.id, reverse=True
-    )
+    earlier = {exchange for exchange in (*queued, *stored) if exchange.id != decision.id}
+    return sorted((_as_corrected(runtime, exchange) for exchange in earlier), key=lambda e: e.id, reverse=True)
+
+
+def _as_corrected(runtime: "Runtime", exchange: Exchange) -> Exchange:
+    """A corrected turn leaves its old mission's history, and takes on its new mission's protection."""
+    mission = runtime.notices.corrected_to.get(exchange.id)
+    if mission is None:
+        return exchange
+    private = exchange.private or duty_of(runtime.live.config, mission).data == "local_only"
+    return exchange._replace(mission=mission, disposition="routed", private=int(private))
 
 
 def _kept_messages(runtime: "Runtime", newest_first: list[str]) -> list[Message]:

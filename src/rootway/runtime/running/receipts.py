@@ -203,7 +203,10 @@ class Receipts:
         if record is None:
             raise NotFoundError("this request was handled before, but its record is no longer kept")
         if receipt.state == "unknown":
-            text = "This request was sent before, and it is not known whether it took effect. It was not sent again."
+            text = (
+                "This request was sent before, and it is not known whether it took effect. "
+                "It was not sent again; an operator can settle it with `rootway receipts`."
+            )
             return Result("unknown", text, record.decision, repeated=True, had_effect=True)
         text = "This request was acted on before, and was not sent again. No answer to it is kept."
         return Result("completed", text, record.decision, repeated=True, had_effect=bool(receipt.targets))

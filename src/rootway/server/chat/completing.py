@@ -36,7 +36,6 @@ class Completing:
         self._call, self._body = call, body
         with_usage = bool(body.stream_options and body.stream_options.include_usage)
         self._stream = Stream(call, body.model, with_usage) if body.stream else None
-        self._approving = False
 
     async def __call__(self, *_: object) -> None:
         call, stream = self._call, self._stream
@@ -82,7 +81,7 @@ class Completing:
             _refuse_failure(result)
             text = "".join(self._stream.pieces) if self._stream else result.text
             # A chat window shows no headers. Where a program reads the text, it must stay as it was.
-            if result.repeated and not (key or chat.output or result.tool_calls or self._approving):
+            if result.repeated and not (key or chat.output or result.tool_calls):
                 text += REPEAT_NOTE
                 if self._stream:
                     await self._stream.emit(REPEAT_NOTE)
@@ -116,7 +115,6 @@ class Completing:
         )
 
     def _decided(self, decision: Decision) -> None:
-        self._approving = self._approving or decision.control == "approve"
         self._call.decided(decision)
 
     async def _emit(self, text: str) -> None:
