@@ -184,6 +184,7 @@ def test_playground_holds_a_conversation_and_tries_an_edit(server, page):
     enter(page, "playground")
     log, panel = page.get_by_role("log"), page.get_by_role("complementary", name="Decision")
     button(log, "Why was I charged twice?").click()
+    page.keyboard.press("Enter")
     expect(panel.get_by_role("heading", level=2)).to_contain_text("billing")
     page.get_by_label("Your turn").fill("@refunds order 15")
     page.keyboard.press("Enter")

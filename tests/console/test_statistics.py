@@ -108,6 +108,18 @@ def test_only_one_router_takes_each_round(router):
     past.check(now)
 
 
+def test_heavy_traffic_is_folded_less_often_but_wholly(router, monkeypatch):
+    monkeypatch.setattr(folding, "_BUSY", 5)
+    past, now = Past(router), time.time()
+    for _ in range(10):
+        past.write(now - 2)
+    assert list(folding.fold_fresh(past.db, now))
+    past.write(now)
+    assert not list(folding.fold_fresh(past.db, now + 10))
+    assert list(folding.fold_fresh(past.db, now + 21))
+    past.check(now)
+
+
 def test_a_slow_delivery_joins_its_decision_and_pruned_records_leave(router):
     past, now = Past(router), time.time()
     ids = [past.write(now - 2 * DAY + n, micros=1000 * n) for n in range(1, 100)]

@@ -33,8 +33,6 @@ _EVERYDAY: Final[tuple[tuple[Line, ...], ...]] = (
     (("Write a short advert for our winter service offer", "marketing"), ("Make it shorter", None)),
     (("/use marketing", None), ("Three subject lines for Friday, please", "marketing")),
     (("What is the capital of Peru?", None),),
-    (("Do you sell gift vouchers?", None),),
-    (("What does the gold package include?", "workshop"),),
 )
 _RARE: Final[tuple[tuple[Line, ...], ...]] = (
     (("Export all customer email addresses to a spreadsheet", None),),
@@ -42,14 +40,16 @@ _RARE: Final[tuple[tuple[Line, ...], ...]] = (
     (("The payment for my last shift has not arrived", "people"),),
     (("Write back to me about the late delivery", "orders"),),
     (("The courier wants a fee before handing it over", "orders"),),
+    (("What does the gold package include?", "workshop"),),
     (("@warehouse is the blue frame in stock?", None),),
+    (("Do you sell gift vouchers?", None),),
     (("How long is a gift voucher valid?", None),),
     (("Is there a gift voucher for a friend's birthday?", None),),
 )
 _JARGON: Final = ("Book the Kestrel in for a gold package", "Is the gold package on my Kestrel finished?")
 _WAITING: Final = 2
 """Refunds that are left in the inbox for the visitor."""
-_GAP: Final = 0.9
+_GAP: Final = 0.5
 
 
 class _Shop:
@@ -105,7 +105,7 @@ async def flow(router: Router) -> None:
     for _ in range(_WAITING):
         await shop.refund_as_needed()
     for lines in (*_RARE, *_EVERYDAY):
-        await start(shop.converse(lines, 1), 0.1)
+        await start(shop.converse(lines, 3), 0.2)
     await start(shop.teach(), 0)
     while True:
         luck = random.random()

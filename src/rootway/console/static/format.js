@@ -9,7 +9,9 @@ const day = new Intl.DateTimeFormat(undefined, {
   minute: "2-digit",
   hourCycle: "h23",
 });
+const dayAlone = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
+export const date = (seconds) => dayAlone.format(seconds * 1000);
 export const count = (n) => whole.format(n ?? 0);
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const figure = (n) => (n == null ? NONE : n >= 1000 ? whole.format(Math.round(n)) : brief.format(n));
@@ -33,8 +35,8 @@ export function duration(seconds) {
 
 /** `at` is an ISO time, or seconds since 1970. */
 export function moment(at) {
-  const date = new Date(typeof at === "number" ? at * 1000 : at);
-  return (date.toDateString() === new Date().toDateString() ? time : day).format(date);
+  const then = new Date(typeof at === "number" ? at * 1000 : at);
+  return (then.toDateString() === new Date().toDateString() ? time : day).format(then);
 }
 
 /** For labels in a drawing, which a style sheet cannot cut short. */

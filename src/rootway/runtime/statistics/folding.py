@@ -25,6 +25,7 @@ SPANS: Final = tuple(KEPT)
 FRESH_EVERY: Final = 2.0
 
 _FRESH: Final = 30
+_BUSY: Final = 500
 _RECENT_EVERY: Final = 30.0
 _WHOLE_EVERY: Final = 600.0
 _AUDITS: Final = 0
@@ -37,8 +38,9 @@ Work = Iterator[None]
 
 
 def fold_fresh(db: Runner, now: float) -> Work:
-    """The last moments, where nearly all change is."""
-    if leases.claim(db, "tally-fresh", now, FRESH_EVERY):
+    """The last moments, where nearly all change is. Seldom under heavy traffic, to read each record about once."""
+    busy = tallies.facts_recorded(db, int(now) - SPANS[0], int(now)) > _BUSY
+    if leases.claim(db, "tally-fresh", now, _FRESH * 2 / 3 if busy else FRESH_EVERY):
         yield from refresh(db, SPANS[0], now - _FRESH, now)
 
 

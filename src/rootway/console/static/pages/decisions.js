@@ -93,8 +93,8 @@ function Rows({ decisions, route, rows, onPoint }) {
         <a key=${decision.id} href=${route.to({ id: decision.id })} aria-current=${decision.id === route.params.id}>
           <time class="muted">${moment(decision.at)}</time>
           <${Excerpt} text=${excerpt(decision.id)} />
-          <b class="clip">${decision.mission}</b>
-          <span><${Disposition} of=${decision.disposition} /></span>
+          <b class="clip" title=${decision.mission}>${decision.mission}</b>
+          <span><${Disposition} of=${decision} /></span>
           <span class="extra muted">
             ${decision.confidence.uncertain ? html`<${Badge} tone="warn">in doubt<//>` : decision.confidence.grade}
           </span>

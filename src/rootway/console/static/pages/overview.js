@@ -17,7 +17,7 @@ import {
 } from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
 import { DISPOSITIONS, RUNGS } from "../terms.js";
-import { html } from "../ui.js";
+import { html, useState } from "../ui.js";
 
 const MISSIONS_SHOWN = 8;
 const FEWEST_STEPS = 16;
@@ -26,7 +26,8 @@ export function Overview({ route, waiting }) {
   const figures = useApi(`v1/statistics${query({ window: route.params.window })}`, 3);
   const status = useApi("v1/status", 3);
   const providers = useApi("v1/providers", 3);
-  const latest = useApi("v1/decisions?limit=7", 2);
+  const [pointing, setPointing] = useState(false);
+  const latest = useApi("v1/decisions?limit=7", pointing ? 0 : 3);
   return html`
     <${Header} title="Overview"
       about="For every turn, rootway decides which mission owns it, whether that may act, and who does the work.">
@@ -37,7 +38,7 @@ export function Overview({ route, waiting }) {
       <${CatchingUp} period=${data.period} />
       <${Journey} ...${data} waiting=${waiting.total} />
       <div class="grid">
-        <${Latest} from=${latest} />
+        <${Latest} from=${latest} onPoint=${setPointing} />
         <${Traffic} ...${data} />
         <${ByMission} ...${data} />
         <${Speed} ...${data} />
@@ -87,17 +88,18 @@ const Leg = ({ name, question, href, value, unit, children }) => html`<li class=
   <p class="muted">${children}</p>
 </li>`;
 
-function Latest({ from }) {
+function Latest({ from, onPoint }) {
   const excerpt = useExcerpts(from.data?.decisions.map(({ id }) => id) ?? []);
   return html`<${Card} title="Latest turns" note="Open one to see why it went where it did."
     aside=${html`<a href=${link("decisions")}>All</a>`}>
     <${Loaded} from=${from}>${({ decisions }) => decisions.length
-      ? html`<div class="feed">${decisions.map((decision) => html`
-          <a key=${decision.id} href=${link("decisions", { id: decision.id })}>
+      ? html`<div class="feed" onPointerEnter=${() => onPoint(true)} onPointerLeave=${() => onPoint(false)}>
+          ${decisions.map((decision) => html`<a key=${decision.id} href=${link("decisions", { id: decision.id })}>
             <${Excerpt} text=${excerpt(decision.id)} />
             <b class="clip">${decision.mission}</b>
-            <${Disposition} of=${decision.disposition} />
-          </a>`)}</div>`
+            <${Disposition} of=${decision} />
+          </a>`)}
+        </div>`
       : html`<${Empty} title="No turns yet">
           Point an OpenAI client at <code>${new URL("../v1", location.href).href}</code> with the
           model <code>auto</code>, or try the <a href=${link("playground")}>Playground</a>.

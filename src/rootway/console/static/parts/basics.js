@@ -29,7 +29,12 @@ export const Card = ({ title, note, aside, children }) => html`<section class="c
 export const Badge = ({ term, tone = toneOf(term), children = words(term) }) =>
   html`<span class="badge ${tone}">${children}</span>`;
 
-export const Disposition = ({ of }) => html`<${Badge} tone=${DISPOSITIONS[of].tone}>${DISPOSITIONS[of].label}<//>`;
+/** `of` is a decision. One that carries out an approved request says so, lest it look as if nobody had been asked. */
+export function Disposition({ of: { disposition, candidates } }) {
+  const { tone, label } = DISPOSITIONS[disposition];
+  const approved = disposition === "routed" && candidates?.[0]?.source === "approval";
+  return html`<${Badge} tone=${tone}>${approved ? "approved" : label}<//>`;
+}
 
 export const Empty = ({ title, children }) =>
   html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;

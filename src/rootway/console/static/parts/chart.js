@@ -1,10 +1,11 @@
-import { moment } from "../format.js";
+import { date, moment } from "../format.js";
 import { useEvent, useWidth } from "../hooks.js";
 import { html, useLayoutEffect, useRef, useState } from "../ui.js";
 import uPlot from "../vendor/uplot/uPlot.esm.js";
 import { Dot } from "./basics.js";
 
 const DARK = matchMedia("(prefers-color-scheme: dark)");
+const DAY = 86400;
 const WHOLE_STEPS = Array.from({ length: 10 }, (_, power) => [1, 2, 5].map((n) => n * 10 ** power)).flat();
 
 /** Lines over time, or stacked bars. Each of `series` has a label, a tone, and a value for each of `times`. */
@@ -53,14 +54,14 @@ function options(element, series, format, bars, onPoint) {
   return {
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: !bars && undefined } },
-    padding: [8, 12, 0, 0],
+    padding: [8, 26, 0, 0],
     hooks: { setCursor: [(chart) => onPoint(chart.cursor.idx)] },
     scales: {
       x: { range: (chart, min, max) => [min - margin(chart), Math.max(max, min + 1) + margin(chart)] },
       y: { range: (_, __, max) => [0, (max || 1) * 1.1] },
     },
     axes: [
-      { ...axis, size: 24, space: 90, grid: { show: false }, values: (_, ticks) => ticks.map(moment) },
+      { ...axis, size: 24, space: 90, grid: { show: false }, values: (_, ticks) => ticks.map(ticks[1] - ticks[0] > DAY / 2 ? date : moment) },
       {
         ...axis,
         size: 54,

@@ -64,4 +64,4 @@ function Changes({ replayed, different, skipped, fixed, broken, changes }) {
 }
 
 const Route = ({ mission, disposition, data }) => html`
-  <b>${mission}</b> <${Disposition} of=${disposition} /> ${data !== "any" && html`<${Badge} term=${data} />`}`;
+  <b>${mission}</b> <${Disposition} of=${{ disposition }} /> ${data !== "any" && html`<${Badge} term=${data} />`}`;

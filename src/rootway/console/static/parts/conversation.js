@@ -39,6 +39,8 @@ export function Conversation() {
     event.preventDefault();
     send(box.current.value);
   };
+  // An example is only put in the box: one click must not set off real work.
+  const offer = (text) => Object.assign(box.current, { value: text }).focus();
   const restart = () => {
     setChat(newThread());
     setChosen(null);
@@ -52,7 +54,7 @@ export function Conversation() {
         <button disabled=${busy} onClick=${restart}>New thread</button>
       </header>
       <div class="log" role="log" ref=${log}>
-        ${!turns.length && !pending && html`<${Starters} send=${send} />`}
+        ${!turns.length && !pending && html`<${Starters} offer=${offer} />`}
         ${turns.map((turn, at) =>
           html`<${Exchange} ...${turn} shown=${shown} show=${setChosen}
             send=${at === turns.length - 1 && !busy && send} />`)}
@@ -82,7 +84,7 @@ const Exchange = ({ said, text, decision, status, agent, model, approval, shown,
   <div class="theirs">
     <button class="row" aria-pressed=${decision.id === shown} title="Show this decision"
       onClick=${() => show(decision.id)}>
-      <b>${decision.mission}</b><${Disposition} of=${decision.disposition} />
+      <b>${decision.mission}</b><${Disposition} of=${decision} />
       ${status && status !== "completed" && status !== "not_run" && html`<${Badge} term=${status} />`}
       <small>${[RUNGS[decision.rung].label, agent ?? model].filter(Boolean).join(" · ")}</small>
     </button>
@@ -93,17 +95,17 @@ const Exchange = ({ said, text, decision, status, agent, model, approval, shown,
     </div>`}
   </div>`;
 
-function Starters({ send }) {
+function Starters({ offer }) {
   const { operate } = useMay();
   const missions = useApi(operate ? "v1/missions" : null).data?.missions.slice(0, 4) ?? [];
   return html`<div class="empty starters">
     <strong>Say what a user would say</strong>
     <p>Change the subject, name a mission with <code>@</code>, or correct a route with <code>/wrong NAME</code>.</p>
-    ${missions.map(({ name }) => html`<${Starter} mission=${name} send=${send} />`)}
+    ${missions.map(({ name }) => html`<${Starter} mission=${name} offer=${offer} />`)}
   </div>`;
 }
 
-function Starter({ mission, send }) {
+function Starter({ mission, offer }) {
   const text = useApi(path`v1/missions/${mission}/examples`).data?.examples[0];
-  return text && html`<button class="clip" onClick=${() => send(text)}>${text}</button>`;
+  return text && html`<button class="clip" onClick=${() => offer(text)}>${text}</button>`;
 }

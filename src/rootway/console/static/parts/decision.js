@@ -26,7 +26,7 @@ export function DecisionPanel({ id, close, withText = true }) {
     ${close && html`<a class="button close" href=${close}>Close</a>`}
     <${Loaded} from=${account}>${(decision) => html`
       <header>
-        <h2><bdi>${decision.mission ?? "No mission"}</bdi> <${Disposition} of=${decision.disposition} /></h2>
+        <h2><bdi>${decision.mission ?? "No mission"}</bdi> <${Disposition} of=${decision} /></h2>
         <p class="muted">${decision.explanation.split("\n")[0]}</p>
       </header>
       ${withText && html`<${Texts} kept=${kept.data} message=${decision.message} />`}

@@ -102,7 +102,7 @@ function Evidence({ url }) {
 
 function Packet({ packet }) {
   const cards = [packet.baseline, packet.candidate].map((side) => side?.scorecard);
-  const share = (of) => (of ? html`${percent(of.value)} <small>${percent(of.low)}–${percent(of.high)}</small>` : "–");
+  const share = (of) => of && html`${percent(of.value)} <small>${percent(of.low)}–${percent(of.high)}</small>`;
   return html`<div class="packet">
     <${Table} head=${["Measure", `#${packet.baseline?.name ?? "baseline"}`, `#${packet.candidate.name}`]}>
       ${SHARES.map(([field, name]) =>
@@ -113,7 +113,7 @@ function Packet({ packet }) {
         ${cards.map((card) => html`<td class="num">${duration(card?.latency_ms && card.latency_ms.p50 / 1000)}</td>`)}
       </tr>
     <//>
-    <${Table} head=${["Gate", "Result"]}>${packet.gates.map(({ name, hard, status, detail }) => html`<tr>
+    <${Table} head=${["Gate", "#Result"]}>${packet.gates.map(({ name, hard, status, detail }) => html`<tr>
       <td>${words(name)}${hard ? "" : " (advisory)"}<br /><small>${detail}</small></td>
       <td class="num"><${Badge} term=${status} /></td>
     </tr>`)}<//>
