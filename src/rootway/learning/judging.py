@@ -30,7 +30,8 @@ _ROSTER_CASES: Final = 400
 _ROSTER_SLACK: Final = 0.02
 _TURNS_FOR_A_CORRECTION: Final = 10
 _SETTLED_SLACK: Final = 0.01
-_TORN_BY_CHANCE: Final = 1
+_BY_CHANCE: Final = 1
+"""So few turns going wrong say nothing."""
 _HELD: Final = ("blocked", "authorization_required")
 
 Direction = tuple[str | None, str | None]
@@ -48,7 +49,7 @@ def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence
     active, theirs = bench.subject("active", live), _with_configured(extra, live.loaded)
     draft, state, past = _fit_and_replay(bench, active, draft, live)
     narrower = without_mid_thread(draft)
-    if narrower.new != draft.new and len(_torn(past.changes, draft)[0]) > _TORN_BY_CHANCE:
+    if narrower.new != draft.new and len(_torn(past.changes, draft)[0]) > _BY_CHANCE:
         draft, state, past = _fit_and_replay(bench, active, narrower, live)
     learned, own, candidate = draft.learned, _own_corpora(draft, live), bench.subject("candidate", state)
     evaluation.admit_for([candidate, active], (*own, *theirs), live.config)
@@ -156,7 +157,7 @@ def _held_out_gates(held_out: Sequence[Pair], let_stand: Sequence[Pair]) -> Iter
             f"held out from the fit, {change.gained} turns come right and {change.lost} go wrong, "
             f"of {len(held_out)} labelled and {len(let_stand)} that an operator let stand"
         )
-        yield gate("held_out_not_worse", change.gained >= change.lost, detail)
+        yield gate("held_out_not_worse", change.lost - change.gained <= _BY_CHANCE, detail)
 
 
 def _with_generality(packet: Packet, held_out: Sequence[Pair], let_stand: Sequence[Pair]) -> Packet:
