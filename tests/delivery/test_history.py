@@ -109,3 +109,15 @@ def test_a_corrected_turn_leaves_its_old_missions_history(desk, converse, provid
     desk.fake.seen.clear()
     converse(router, f"@travel {HOTEL}")
     assert (FLIGHT in remote(desk), "kestrel" in remote(desk)) == (True, False)
+
+
+def test_a_request_whose_outcome_is_unknown_stays_in_the_history(desk):
+    histories = []
+
+    def crash(history):
+        histories.append([said.text for said in history])
+        raise OSError
+
+    router = desk.open({"agents": ["bot"]}, agents={"bot": {"python": desk.function(crash)}})
+    first, _ = router.run(REFUND, "t"), router.run("try again", "t")
+    assert histories == [[], [REFUND, first.text]]

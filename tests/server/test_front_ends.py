@@ -6,6 +6,8 @@ from pathlib import Path
 import openai
 import pytest
 
+from rootway.contracts.chat import Message
+from rootway.server.chat.front_ends import is_background
 from tests.providers.dialects import Say
 from tests.server.chatting import Window, client, user
 
@@ -109,3 +111,9 @@ def test_retrieved_text_chooses_no_mission_but_keeps_its_privacy(served, documen
     )
     assert window.say(wrapped) == f"ok from ok.{model}"
     assert window.mission == "billing"
+
+
+def test_any_front_ends_request_for_a_title_is_no_turn():
+    asking = "Write a short title for this conversation:"
+    assert is_background([Message("user", f"{asking}\nUser: refund order 7\nAssistant: done")])
+    assert not is_background([Message("user", f"{asking} two old friends meet")])

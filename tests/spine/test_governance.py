@@ -294,13 +294,14 @@ def test_a_late_yes_is_told_how_to_approve(open_router):
     assert router.run("/approve", "t").text == "Refunded."
 
 
-def test_an_amendment_joins_the_held_request_and_replaces_it(open_router):
+@pytest.mark.parametrize("amendment", ["yes, but only half", "actually refund order 7732"])
+def test_an_amendment_joins_the_held_request_and_replaces_it(open_router, amendment):
     router = open_router(**GATED)
     router.run(REFUND, "t")
-    amended = router.run("yes, but only half", "t")
+    amended = router.run(amendment, "t")
     (waiting,) = router.approvals()
     assert waiting.code == amended.approval
-    assert router.runtime.approvals.held(waiting).request == f"{REFUND}\n\nyes, but only half"
+    assert router.runtime.approvals.held(waiting).request == f"{REFUND}\n\n{amendment}"
 
 
 @pytest.mark.parametrize("text", ["the MRI showed a lesion", "started chemo this week", "my biopsy came back positive"])

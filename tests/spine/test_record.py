@@ -275,3 +275,10 @@ def test_no_text_is_stored_when_retention_is_zero(open_router, tmp_path):
     assert router.run("no, that was for writing", "t").status == "not_run"
     router.close()
     assert b"xylophone" not in on_disk(tmp_path / "state")
+
+
+@pytest.mark.parametrize("text", ["/wrong billing", "send that to billing"])
+def test_a_request_is_not_sent_again_to_the_mission_that_had_it(router, text):
+    router.route(REFUND, "t")
+    again = router.route(text, "t")
+    assert (again.disposition, again.mission, "did go to billing" in again.message) == ("control", "billing", True)

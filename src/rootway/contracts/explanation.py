@@ -92,7 +92,7 @@ def _evidence(evidence: Evidence) -> str:
     else:
         subject = ", ".join(evidence.missions) or "no mission"
     if evidence.source == "legacy" and evidence.opposes:
-        return "the legacy router gave no usable answer"
+        return f"the legacy router gave no usable answer ({evidence.note})"
     details = [evidence.note.replace("_", " "), f"{evidence.age:.0f} s old" if evidence.age >= 1 else ""]
     noted = f" ({', '.join(filter(None, details))})" if any(details) else ""
     return f"{_SOURCES[evidence.source]}: {subject}{noted}"

@@ -25,6 +25,8 @@ class Head(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     private: bool = False
     corrected_from: str | None = None
     question: Question | None = None
+    last_mission: str | None = None
+    """The mission of `last_work`."""
 
 
 class Orders(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

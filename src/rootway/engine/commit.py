@@ -51,7 +51,8 @@ def commit(record: WorkingRecord, executing: bool) -> Generator[Request, Any, Co
         if not record.findings.kept:
             return fail(record, "durability")
     if intent.control:
-        return _seal(record, "control", intent.directives.standing or intent.directives.corrected_to, ruling)
+        said = intent.directives
+        return _seal(record, "control", said.standing or said.corrected_to or said.assignment, ruling)
     return _propose(record, authority, executing)
 
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rootway.contracts.decision import Clarification, Control
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
-from rootway.contracts.thread import Question, Snapshot
+from rootway.contracts.thread import Head, Question, Snapshot
 from rootway.engine.working import Intent
 
 _PLAIN = Intent(NO_DIRECTIVES)
@@ -24,9 +24,9 @@ def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
         return Intent(directives, "help")
     if directives.answer and snapshot.held and snapshot.held == head.latest:
         return Intent(directives, "approve" if directives.answer == "yes" else "deny", follows=snapshot.held)
-    if head.question and (answered := _answer(directives, head.question, head.last_work)):
+    if head.question and (answered := _answer(directives, head.question, head)):
         return answered
-    return _direct(directives, head.last_work)
+    return _direct(directives, head)
 
 
 def controls_used(intent: Intent) -> list[Control]:
@@ -43,7 +43,15 @@ def controls_used(intent: Intent) -> list[Control]:
     return [intent.control] if intent.control and not any(used.values()) else [c for c in used if used[c]]
 
 
-def _direct(said: Directives, last_work: str | None) -> Intent:
+def _direct(said: Directives, head: Head) -> Intent:
+    last_work = head.last_work
+    if (
+        last_work
+        and head.last_mission
+        and not said.has_request
+        and head.last_mission in (said.corrected_to, said.assignment)
+    ):
+        return Intent(said, "correct", follows=last_work)  # It is there already, and is not done a second time.
     if said.unclear is not None:
         reason = "wrong_without_target" if said.correction and last_work else "unknown_name"
         return Intent(said, clarification=Clarification(reason, said.unclear))  # type: ignore[arg-type]
@@ -66,7 +74,7 @@ def _direct(said: Directives, last_work: str | None) -> Intent:
     return Intent(said, next((control for control, given in controls.items() if given), None))
 
 
-def _answer(said: Directives, question: Question, last_work: str | None) -> Intent | None:
+def _answer(said: Directives, question: Question, head: Head) -> Intent | None:
     """What the turn means as an answer to the open question, if it is one."""
     reason = question.asked.reason
     mission = _chosen(said, question.asked.options)
@@ -75,9 +83,9 @@ def _answer(said: Directives, question: Question, last_work: str | None) -> Inte
         return Intent(said, "deny") if declined else None
     bare = Directives(has_request=False)
     if reason == "wrong_without_target":
-        return _direct(replace(bare, correction=True, corrected_to=mission), last_work)
+        return _direct(replace(bare, correction=True, corrected_to=mission), head)
     if reason == "repeat_effect":
-        return Intent(bare, follows=last_work, answered=mission)
+        return Intent(bare, follows=head.last_work, answered=mission)
     if question.standing:
         bare = replace(bare, standing=mission)
         if not question.has_request:

@@ -59,6 +59,8 @@ def _control_reply(record: WorkingRecord, mission: str | None) -> str | None:
         return "This turn has no thread, so there is nothing for that to apply to."
     if control == "use":
         return f"This conversation now goes to {mission}. Say /use auto to go back to automatic routing."
+    if control == "correct" and record.intent.follows:
+        return f"That did go to {mission}, so it has not been sent again."
     if control == "exclude":
         excluded = ", ".join(record.orders.excluded)
         return f"Keeping {excluded} out of this conversation." if excluded else "Say that together with the request."

@@ -25,7 +25,9 @@ def advance(head: Head, decision: Decision, directives: Directives) -> Head:
         return replace(head, latest=decision.id, private=head.private or private)
     if decision.disposition == "control":
         if decision.control == "use":
-            return Head(decision.id, head.last_work, decision.mission, decision.at, head.private)
+            return Head(
+                decision.id, head.last_work, decision.mission, decision.at, head.private, last_mission=head.last_mission
+            )
         return replace(head, latest=decision.id, question=head.question if decision.control == "why" else None)
     if asked := decision.clarification:
         question = Question(decision.id, asked, directives.has_request, directives.command == "use")
@@ -34,7 +36,7 @@ def advance(head: Head, decision: Decision, directives: Directives) -> Head:
         return replace(head, latest=decision.id, private=head.private or private, question=question)
     owner = None if decision.disposition == "blocked" else decision.mission
     corrected_from = head.owner if directives.corrected_to and head.owner != owner else None
-    return Head(decision.id, decision.id, owner, decision.at, private, corrected_from)
+    return Head(decision.id, decision.id, owner, decision.at, private, corrected_from, None, decision.mission)
 
 
 def after_correction(head: Head, mission: str | None, now: float, private: bool) -> Head:

@@ -109,7 +109,12 @@ def _done(job: Job, served: Served, said: list[str]) -> Done:
         return Done("completed", text, "success", tool_calls=reply.tool_calls, finish=reply.finish)
     shown = job.stream and (bool(said) or any(a.failure and a.failure.streamed for a in service.attempts))
     untouched = not (job.acted or shown or job.resumed)
-    reason = f"{service.reason} A tool had already run, and will not run again." if job.acted else service.reason
+    reason = service.reason
+    if job.acted:
+        ran = dict.fromkeys(s.tool for s in job.steps if isinstance(s, ToolStep) and s.outcome in ("done", "error"))
+        reason = (
+            f"{reason.partition(' Try again in')[0]} A tool had already run ({', '.join(ran)}), and will not run again."
+        )
     status: Final = "deferred" if service.status == "deferred" and untouched else "failed"
     return Done(status, reason, passable=untouched, retry_after=None if job.acted else service.retry_after)
 

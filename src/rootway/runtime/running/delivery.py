@@ -127,7 +127,7 @@ class Delivery:
             return result
         if routed.request is None:
             return replace(result, text=NOT_KEPT)
-        if decision.confidence.evidence_class == "contextual":
+        if routed.previous:
             with suppress(StoreError):  # Holding it would fail too, and says why.
                 routed, reply = await asyncio.to_thread(read_follow_up, self.runtime, routed)
                 if reply:

@@ -160,7 +160,8 @@ class Execution:
         return result
 
     async def _observe(self, job: Job, result: Result) -> None:
-        if result.status == "completed" and result.text:
+        # After a failure that had an effect, "try again" must reach a worker together with what was already done.
+        if result.text and (result.status == "completed" or (result.had_effect and not result.approval)):
             await self._runtime.store.facts.soon(self._runtime.observe, job.decision, result.text[:MAX_TURN_CHARACTERS])
 
     async def _hand_off(self, first: Result, handoff: Handoff) -> Result:

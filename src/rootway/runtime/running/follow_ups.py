@@ -16,23 +16,28 @@ _PLEASANTRY: Final = re.compile(
     r"(?:(?:ok|okay|great|cool|perfect|many|thanks|thank you|thx|cheers|a lot|so much|hi|hello|hey|bye)\b\W{0,9}){1,4}",
     re.IGNORECASE,
 )
+_SECOND_THOUGHT: Final = re.compile(r"\W{0,3}(?:no|nope|wait|actually|sorry|oops|instead)\b", re.IGNORECASE)
 
 
 def read_follow_up(runtime: "Runtime", routed: Routed) -> tuple[Routed, str | None]:
     """What to put up for approval, or else what to answer. Waits for the store."""
-    intake, now, db = routed.record.intake, time.time(), runtime.store.facts
-    snapshot = intake.snapshot
-    waiting = approvals.get(db, snapshot.held, now) if snapshot.held else None
-    if waiting and waiting.status != "pending":
-        waiting = None
-    answers_the_mission = snapshot.asked and waiting is None
-    if not answers_the_mission and (intake.directives.answer or _PLEASANTRY.fullmatch(routed.request or "")):
-        if waiting:
-            return routed, f"A request still waits. Reply `/approve {waiting.code}` or `/deny {waiting.code}`."
-        return routed, "Nothing waits for approval. If you want something more done, say it in full."
-    amends = waiting and waiting.id == routed.previous and waiting.mission == routed.decision.mission
-    if waiting and amends and (held := runtime.approvals.held(waiting)) and waiting.tool is None:
+    intake, text, now, db = routed.record.intake, routed.request or "", time.time(), runtime.store.facts
+    if routed.decision.confidence.evidence_class != "contextual" and not (
+        _SECOND_THOUGHT.match(text) and routed.decision.follows is None
+    ):
+        return routed, None
+    held = approvals.get(db, intake.snapshot.held, now) if intake.snapshot.held else None
+    is_bare = intake.directives.answer or _PLEASANTRY.fullmatch(text) or not any(map(str.isalnum, text))
+    if held is None or held.status != "pending":
+        idle = is_bare and not intake.snapshot.asked
+        return routed, "Nothing waits for approval. If you want something more done, say it in full." if idle else None
+    if is_bare or text.rstrip().endswith("?"):
+        return routed, f"A request still waits. Reply `/approve {held.code}` or `/deny {held.code}`."
+    # The joined request must not lose the protection that the earlier one had.
+    keeps_class = held.data in ("any", routed.decision.data)
+    amended = keeps_class and (held.id, held.mission, held.tool) == (routed.previous, routed.decision.mission, None)
+    if amended and (earlier := runtime.approvals.held(held)):
         with db.transaction() as transaction:
-            if approvals.settle(transaction, waiting.id, "cancelled", intake.principal.id, now):
-                return replace(routed, request=f"{held.request}\n\n{routed.request}"), None
+            if approvals.settle(transaction, held.id, "cancelled", intake.principal.id, now):
+                return replace(routed, request=f"{earlier.request}\n\n{text}"), None
     return routed, None

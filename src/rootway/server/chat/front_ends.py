@@ -17,6 +17,8 @@ _CHORES: Final = (
     "Provide a concise, 5-word-or-less title for the conversation",
     "Analyze this conversation and provide:\n1. The detected language",
 )
+_ASKS_FOR_TITLE: Final = re.compile(r"\b(?:title|tags)\b[^\n]{0,80}\b(?:conversation|chat)\b", re.IGNORECASE)
+_SPEAKERS: Final = (re.compile(r"(?im)^(?:user|human):"), re.compile(r"(?im)^(?:assistant|ai):"))
 _TOOL_PICKING: Final = "Available Tools: "
 _TOOL_IMAGES: Final = "Here are the images from the tool results above."
 _SOURCE: Final = "<source id="
@@ -36,7 +38,9 @@ def is_background(messages: Sequence[Message]) -> bool:
         return history >= 0 and not 0 <= context < history
     if text.startswith(("History:\n", "Query: ")):
         return any(_TOOL_PICKING in message.text for message in before)
-    return text.startswith(_CHORES)
+    return text.startswith(_CHORES) or bool(
+        _ASKS_FOR_TITLE.search(text, 0, 300) and all(s.search(text) for s in _SPEAKERS)
+    )
 
 
 def is_tool_output(message: Message, previous: Message | None) -> bool:
