@@ -1,6 +1,7 @@
 """A database that is slow, frozen, cut off, crashed or misnamed."""
 
 import asyncio
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 
 from rootway.cli import main
 from rootway.contracts.errors import ConfigError, StoreUnavailableError
-from rootway.store import admission, changes
+from rootway.store import admission, changes, leases
 from rootway.store.store import Store
 from tests.postgres import free_port
 from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, eventually, write_roster
@@ -58,9 +59,36 @@ async def test_a_frozen_database_fails_every_turn_closed_and_the_router_recovers
     assert router.account(results[-1].decision).record.decision == results[-1].decision
 
 
+async def test_the_event_loop_never_waits_for_the_database(open_router, database, monkeypatch):
+    router, enter, callers = open_router(database, **TERMS), admission.Admission.enter, set()
+    monkeypatch.setattr(admission.Admission, "enter", lambda self: callers.add(threading.get_ident()) or enter(self))
+    for text in (RESTART, REFUND, "yes", "/why", "/wrong writing"):
+        await router.arun(text, "t", idempotency_key=text)
+    assert (ACTS, threading.get_ident() in callers) == ([RESTART, REFUND], False)
+
+
 def test_a_statement_that_is_only_slow_is_waited_for(database):
     with closing(Store(database)) as store, store.facts.session() as session:
         assert session.execute("SELECT 1 FROM pg_sleep(1.5)") == [(1,)]
+
+
+def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database):
+    with closing(Store(database)) as store, psycopg.connect(database, autocommit=True) as admin:
+
+        def name_standbys(names):
+            admin.execute(f"ALTER SYSTEM SET synchronous_standby_names = '{names}'")
+            admin.execute("SELECT pg_reload_conf()")
+
+        name_standbys("gone")
+        try:
+            with pytest.raises(StoreUnavailableError, match="does not answer"):
+                eventually(lambda: leases.claim(store.facts, "job", time.time(), 0) is None)
+        finally:
+            name_standbys("")
+
+
+def test_of_several_hosts_the_one_that_answers_is_used(database):
+    Store(database.replace("@", f"@127.0.0.1:{free_port()},")).close()
 
 
 def test_connections_are_bounded_even_when_each_caller_needs_two(wire):

@@ -1,5 +1,6 @@
 """The agents of one router: delivery asks it whom to use and tells it what happened, and operators steer it."""
 
+import asyncio
 import reprlib
 import time
 from collections.abc import Iterable, Sequence
@@ -43,6 +44,11 @@ class Colony:
         self._adopt(Keeper(runtime, config))
         self.refused_markers = 0
         """Markers in agents' replies that were invalid or past the rate limit."""
+
+    async def load(self) -> None:
+        """The first reading of the store must not stall an event loop."""
+        if not self._keeper.started:
+            await asyncio.to_thread(self._keeper.start)
 
     def choose(
         self,

@@ -118,6 +118,7 @@ class WorkDriver(ModelDriver):
         colony, routed = self.delivery.runtime.colony, self.routed
         match request:
             case requests.RankAgents(agents, capability, fallback, may_probe):
+                await colony.load()
                 mission = routed.permit.mission if routed.permit else ""
                 return colony.choose(
                     mission, agents, capability=capability, fallback_capability=fallback, probe=may_probe
