@@ -20,7 +20,8 @@ from rootway.store.database import Database, Session
 from rootway.store.statements import Row
 from rootway.store.store import FILES, postgresql, private_files
 
-_PAGE: Final = 256
+_PAGE_ROWS: Final = 1024
+_PAGE_BYTES: Final = 64 << 20
 
 
 def copy(source: Path, target: Path) -> None:
@@ -73,12 +74,15 @@ def move(source: Path, url: str) -> dict[str, int]:
 
 def _move_table(table: Table, sources: Sequence[Session], transaction: Session) -> int:
     query = str(select(table))
+    width = " + ".join(f'coalesce(length("{column.name}"), 0)' for column in table.c)
+    widest = max(source.execute(f"SELECT max({width}) FROM {table.name}")[0][0] or 1 for source in sources)
+    size = min(_PAGE_ROWS, _PAGE_BYTES // widest + 1)
 
     def written() -> Iterator[list[Row]]:
         for source in sources:
             try:
                 cursor = source.connection.execute(query)
-                while page := cursor.fetchmany(_PAGE):
+                while page := cursor.fetchmany(size):
                     transaction.append(table, table.c.keys(), page)
                     yield page
             except sqlite3.Error as error:
@@ -86,7 +90,7 @@ def _move_table(table: Table, sources: Sequence[Session], transaction: Session) 
 
     sent = _summary(written())
     transaction.execute(f"DECLARE moved CURSOR FOR {query}")
-    if _summary(iter(lambda: transaction.execute(f"FETCH {_PAGE} FROM moved"), [])) != sent:
+    if _summary(iter(lambda: transaction.execute(f"FETCH {size} FROM moved"), [])) != sent:
         raise StoreError(f"the table {table.name} did not read back as it was written; nothing was moved")
     transaction.execute("CLOSE moved")
     if (serial := table.autoincrement_column) is not None:
