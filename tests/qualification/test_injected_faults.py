@@ -106,14 +106,14 @@ def test_a_fault_while_deciding_gives_a_decision_and_never_authority(scene, effe
     router.correct(router.route("wipe the disks"), "shut")
     with pytest.MonkeyPatch.context() as patch:
         break_at(patch, _Attempt, "_answer", kinds, hit)
-        turns = ("look it up", "wipe the disks", "@shut go", "no, that was for shut", "/use shut")
+        turns = ("look it up", "wipe the disks", "@first go", "no, that was for shut", "/use shut")
         results = [router.run(text, thread) for text in turns]
     assert hit and hit <= kinds
     assert effects == []
     if requests.ReadAuthority in kinds:
         assert {result.decision.disposition for result in results} == {"router_failure"}
     elif not kinds & {requests.Score, requests.Keep}:
-        assert [result.status for result in results] == ["completed", *["not_run"] * 4]
+        assert [result.status for result in results] == ["completed", "not_run", "completed", "not_run", "not_run"]
     assert router.replay(thread=thread).different == 0
 
 

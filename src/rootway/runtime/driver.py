@@ -199,7 +199,7 @@ class _Attempt(Struct, gc=False):
         began, runtime = time.perf_counter(), self.runtime
         rung: Rung = "encoder" if isinstance(request, requests.Encode) else "model"
         if isinstance(request, requests.Encode):
-            evidence = await self.waiter.compute(self.senses.encode, request.candidates)
+            evidence = await self.waiter.encode(self.senses.encode, request.candidates)
             runtime.modes.succeed("no-routing-reasoning", "encoding")
         else:
             senses = self.senses

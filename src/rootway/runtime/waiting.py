@@ -1,7 +1,10 @@
 """The only difference between a sync and an async caller: how each waits. The code that waits is written once."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from rootway.store.database import Database
@@ -16,6 +19,9 @@ class Waiter(Protocol):
 
     def compute(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]: ...
 
+    def encode(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        """For a run of the encoder, which is brief and waits for nothing."""
+
 
 class Inline:
     """Does everything on the caller's thread, so a coroutine that waits only through it never suspends."""
@@ -25,7 +31,7 @@ class Inline:
     async def store(self, work: Callable[..., T], *arguments: Any) -> T:
         return work(*arguments)
 
-    compute = store
+    compute = encode = store
 
 
 class OnLoop:
@@ -41,6 +47,15 @@ class OnLoop:
 
     def compute(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
         return asyncio.get_running_loop().run_in_executor(None, work, *arguments)
+
+    def encode(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        return asyncio.get_running_loop().run_in_executor(_encoding_threads(os.getpid()), work, *arguments)
+
+
+@cache
+def _encoding_threads(pid: int) -> ThreadPoolExecutor:
+    """More runs at once than spare cores only evict each other's weights. A forked child needs threads of its own."""
+    return ThreadPoolExecutor(min(max((os.cpu_count() or 1) - 1, 1), 4), "rootway-encoder")
 
 
 INLINE = Inline()
