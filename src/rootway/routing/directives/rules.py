@@ -84,7 +84,8 @@ _OPENINGS: _Table = [
     ("plain", "WISH § to &(WORK (this | it | that | these | my | me | our | at | into | something) | TAKE _)"),
     ("plain", "[i] would (like | love) § to &(ORDER) | § (should | needs to | can) &((look | dig) (at | into) _)"),
     ("loose", "use § to &(ORDER) | (switch | go | hop | jump) (TO | into) § and &(ORDER)"),
-    ("loose", """(under | via | using | as | with | for | to | through) § (, | -) &(ORDER)
+    ("loose", """(under | via | using | as | with | to | through) § (, | -) &(ORDER)
+        | for § (, | -) &(!(WH) ORDER)
         | (under | via | using) § &(ORDER)"""),
     ("plain", "(for | to | under | via | attn [:] | attention [:]) NAME (: | -) &(_) | < [for | to] § > &(_)"),
     ("plain", "§ [please] , &(ORDER) | § &((can | could | would) you _ | please ORDER)"),

@@ -152,6 +152,7 @@ _NO_ORDERS = word_set("""
     just keep know like made near neither no nor not of off on once only onto or out outside over paid per rest run sent
     since sit so stay than that then though through to under unlike until up via wait what when where whether which
     while who why with within without
+    begun broken done fallen given gone gotten grown risen seen shown shrunk spent taken
 """)
 
 
