@@ -155,3 +155,10 @@ def test_the_sentinel_waits_for_fifty_samples_and_changes_nothing():
     for calm in range(1, 31):
         weights.record("ada", "x", True)
         assert weights.sentinel("ada", "x").alert == ((49 - calm) / 49 > 0.4)
+
+
+def test_outcomes_move_trust(registry):
+    before = registry.trust("ada").score
+    registry.record_outcome("ada", success=True)
+    registry.record_outcome("bo", success=False)
+    assert registry.trust("bo").score < before < registry.trust("ada").score

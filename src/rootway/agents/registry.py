@@ -50,9 +50,6 @@ class AgentRegistry:
         offered = tuple(named("a capability", capability) for capability in capabilities)
         self._profiles[name] = Profile(named("name", name), offered, composite_of(alignment, accuracy, efficiency))
 
-    def unregister(self, name: str) -> None:
-        del self._profiles[self._known(name)]
-
     def advertising(self, capability: str) -> list[str]:
         return [agent.name for agent in list(self._profiles.values()) if capability in agent.capabilities]
 

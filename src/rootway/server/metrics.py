@@ -90,7 +90,7 @@ class Metrics:
         self._delay.set(server.pressure.delay)
         self._shed.set(len(server.pressure.shed))
         self._queued.set(runtime.recorder.queued)
-        self._dropped.set(runtime.recorder.dropped)
+        self._dropped.set(runtime.recorder.dropped + runtime.colony.dropped_facts)
         self._refused.set(server.reloader.problem is not None)
         for mode in get_args(Mode):
             self._modes.labels(mode).set(mode in runtime.modes.active)
