@@ -1,6 +1,7 @@
 """Running the server: in this process, or in several that share a socket and a state."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -141,6 +142,7 @@ def _equip(router: Router, plan: Plan) -> Server:
         extend(server)
     # What start-up loaded lives for good, and collecting garbage need not walk it while streams wait.
     gc.freeze()
+    _give_back_freed_memory(router)
     return server
 
 
@@ -170,3 +172,9 @@ def _allow_many_connections() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+
+
+def _give_back_freed_memory(router: Router) -> None:
+    """glibc keeps what each thread has freed, so a busy server would seem to grow although it holds no more."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        router.runtime.upkeep.every(5, partial(trim, 0), first_after=5)
