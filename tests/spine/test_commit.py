@@ -158,3 +158,8 @@ def test_missing_thought_is_shown():
 )
 def test_the_other_of_two_requests_is_named(said, second, also):
     assert decided(said, second=second)[0].decision.also == also
+
+
+def test_a_hand_over_to_the_mission_that_had_the_request_is_only_a_command():
+    snapshot = Snapshot(Head("earlier", "earlier", "plain", 40.0, last_mission="plain"))
+    assert outcome({"assignment": "plain", "has_request": False}, snapshot=snapshot) == ("control", "plain", None)

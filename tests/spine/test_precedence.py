@@ -213,3 +213,17 @@ def test_continuity_has_an_age():
         (101, "stale"),
     ]
     assert continuity_evidence(Snapshot(), 0, POLICY) is None
+
+
+def test_what_the_encoder_leaves_over_goes_to_an_unranked_mission_unless_one_is_excluded():
+    verdict = (WEAK, scored("semantic", b=0.25, unowned=0.125))
+    assert selected(*verdict, unranked="z").mission is None
+    assert selected(*verdict, named("exclusion", "c"), unranked="z").mission == "b"
+
+
+def test_a_question_leaves_its_thread_only_when_it_is_clearly_unowned():
+    assert selected(ALONE, named("continuity", "b"), scored("semantic", a=0.01, unowned=0.89)).mission == "b"
+
+
+def test_no_mission_is_never_a_candidate():
+    assert [candidate.mission for candidate in selected(WEAK, named("model", unowned=1)).candidates] == ["a", "b"]
