@@ -1,6 +1,6 @@
 """How well, and how fast, an agent is chosen.
 
-    python benchmarks/agents.py [--seeds 1000:1030] [--only simulation|speed]
+    python -m benchmarks.agents [--seeds 1000:1030] [--only simulation|speed]
 
 The simulation drives the real `Environment` and `HebbianRouter` on a simulated clock. Each seed draws six agents of
 differing quality and capacity, whose declared scores are only a noisy guide. The best goes down and recovers, one gets

@@ -1,6 +1,6 @@
 """Fits the scales of routing/classifier/calibration.py, and checks them on corpora that the fit did not see.
 
-usage: python benchmarks/calibrate.py CORPUS_DIR...
+usage: python -m benchmarks.calibrate CORPUS_DIR...
 
 Each corpus is used whole, and cut down to small rosters whose dropped missions become turns that nobody owns.
 Corpora whose names start with the same word count as one source, and are held out together.
@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from rosters import read_cases
 
+from benchmarks.rosters import read_cases
 from rootway.config import load_config
 from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Encoder, Encoders, Floats

@@ -1,6 +1,6 @@
 """How soon each page of the console is usable over a large ledger, in real Chromium.
 
-usage: console.py CORPUS_DIR [--decisions N] [--days D] [--screenshots DIR]
+usage: python -m benchmarks.console CORPUS_DIR [--decisions N] [--days D] [--screenshots DIR]
 
 Some of the corpus's turns are run, each mission being given two agents. Their records, outcomes and text are then
 copied back over D days, with one in 200 corrected, until the store holds N decisions. `rootway serve` starts on that
@@ -28,8 +28,8 @@ import httpx
 import yaml
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
-from rosters import read_cases
 
+from benchmarks.rosters import read_cases
 from rootway import Router
 from rootway.contracts.ids import decision_id
 from rootway.contracts.record import Correction

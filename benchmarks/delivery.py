@@ -1,6 +1,6 @@
 """What doing the work adds to routing and a bare HTTP call, against a mock in another process.
 
-python benchmarks/delivery.py [STATE]
+python -m benchmarks.delivery [STATE]
 
 STATE is a folder or a PostgreSQL URL; by default a temporary folder. A receipt's cost is mostly that of its disk.
 """

@@ -1,6 +1,6 @@
 """CPU time of the directive reader: on each corpus's turns, and on very long and hostile turns.
 
-usage: python benchmarks/directives.py [CORPUS_DIR...]
+usage: python -m benchmarks.directives [CORPUS_DIR...]
 """
 
 import json

@@ -1,6 +1,6 @@
 """What corrections are worth: the learning curve, the effect of wrong corrections, and the time that `learn` takes.
 
-    python benchmarks/learning.py CORPUS_FOLDER...
+    python -m benchmarks.learning CORPUS_FOLDER...
 
 Each corpus is split at random, by thread. An operator corrects every error among the first turns of one half, and
 `learn` is activated if its gates allow. Errors are counted on the other half, which the router has never seen.
@@ -14,8 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rosters import Case, is_right, read_cases
-
+from benchmarks.rosters import Case, is_right, read_cases
 from rootway import Router
 from rootway.config import LoadedConfig, load_config
 from rootway.contracts.decision import Decision

@@ -1,6 +1,6 @@
 """What a migration adds to a `route()` at each stage, with a legacy function that costs nothing.
 
-usage: python benchmarks/migration.py CORPUS_DIR...
+usage: python -m benchmarks.migration CORPUS_DIR...
 """
 
 import json
@@ -10,8 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from rosters import read_cases
-
+from benchmarks.rosters import read_cases
 from rootway import Router
 from rootway.config import load_config
 from rootway.contracts.legacy import Stage, Workload

@@ -1,6 +1,6 @@
 """What the provider stack adds to a bare HTTP call, against a mock in another process.
 
-python benchmarks/providers.py
+python -m benchmarks.providers
 """
 
 import asyncio

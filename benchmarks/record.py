@@ -1,6 +1,6 @@
 """The flight recorder at scale: size on disk, memory, `why`, listing and replay.
 
-usage: record.py CORPUS_DIR... [--decisions N]
+usage: python -m benchmarks.record CORPUS_DIR... [--decisions N]
 
 Every corpus is routed and replayed. The first one's turns are then repeated, in ever new threads, until the store
 holds N decisions.

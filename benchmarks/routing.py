@@ -1,6 +1,6 @@
 """Accuracy and speed of a whole `route()`, beside semantic-router in the same run.
 
-usage: python benchmarks/routing.py [--no-peer] [--peer-env DIR] CORPUS_DIR...
+usage: python -m benchmarks.routing [--no-peer] [--peer-env DIR] CORPUS_DIR...
 
 Each router sees each case once, from a fresh start. They take turns in blocks, so that a busy spell on the machine
 falls on all of them. The peer runs on its defaults, over the first cases of each block.
@@ -19,8 +19,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import user_cache_path
-from rosters import Case, is_right, read_cases
 
+from benchmarks.rosters import Case, is_right, read_cases
 from rootway import Router
 from rootway.contracts.decision import Decision
 

@@ -1,6 +1,6 @@
 """Start-up, memory and the cost of a turn, on large rosters and long turns.
 
-usage: python benchmarks/scale.py CORPUS_DIR
+usage: python -m benchmarks.scale CORPUS_DIR
 
 Larger rosters are made from the corpus, which should have many missions: each is repeated for several places, and
 its examples and cases name the place. Every start is a new process, and includes importing rootway.
@@ -17,7 +17,7 @@ import time
 from itertools import cycle, islice, product
 from pathlib import Path
 
-from rosters import read_cases
+from benchmarks.rosters import read_cases
 
 PLACES = ("Lisbon", "Osaka", "Nairobi", "Denver", "Tallinn", "Quito", "Perth", "Mumbai", "Cairo", "Oslo")
 OPENINGS = ("", "hey, ", "ok so ", "um ")
@@ -57,7 +57,7 @@ def measure(title: str, roster: Roster, turns: Turns, starts: tuple[str, ...] = 
             Path(folder, "rootway.yaml").write_text(json.dumps({"missions": missions}, indent=1), encoding="utf-8")
             print(f"  {start:7}", end="", flush=True)
             environment = os.environ | {"ROOTWAY_CACHE": folder}
-            subprocess.run([sys.executable, __file__, "--child", folder], env=environment, check=True)
+            subprocess.run([sys.executable, "-m", "benchmarks.scale", "--child", folder], env=environment, check=True)
 
 
 def multiplied(roster: Roster, turns: Turns, count: int) -> tuple[Roster, Turns]:

@@ -1,6 +1,6 @@
 """rootway's server beside the LiteLLM proxy: one worker each, the same mock, the same real turns. Linux only.
 
-    python benchmarks/server.py CORPUS [--litellm VENV] [--alone]
+    python -m benchmarks.server CORPUS [--litellm VENV] [--alone]
 
 CORPUS holds a rootway.yaml and a cases.jsonl. LiteLLM is installed into VENV if that does not exist yet. CPU is the
 whole server process's, background threads included; rootway routes, governs, records and logs every request.
@@ -29,7 +29,8 @@ from typing import Any
 import aiohttp
 import uvloop
 import yaml
-from rosters import read_cases
+
+from benchmarks.rosters import read_cases
 
 KEY = "sk-benchmark-key-0123456789abcdef"
 LITELLM = "litellm[proxy]==1.108.22"

@@ -206,3 +206,23 @@ def test_calls_already_in_flight_neither_lengthen_nor_lift_a_cool_down():
     for _ in range(100):
         health = after(health, 10, "outage")
     assert assess(after(health, 11, seconds=5), FIRST, 11) == ("cooling", True, 15)
+
+
+def test_the_reason_tells_what_happened():
+    plan = plan_for(PAIR)
+    first, second = names(plan)[:2]
+    failed = f"{first} failed with empty output"
+    assert walk(plan, {}).reason == plan.reason
+    assert walk(plan, {first: Failure("empty_output")}).reason == f"{second} answered after {failed}."
+    cut = walk(plan, {first: Failure("empty_output"), second: Failure("stream_cut", "early end", streamed=True)})
+    assert (cut.reason, cut.retry_after) == (f"The reply broke off: {second} failed with stream cut (early end).", None)
+    partly_cooling = plan_for(PAIR, health=Health(providers={"b": Standing(down_since=0, until=20)}))
+    nobody = walk(partly_cooling, dict.fromkeys(names(plan), Failure("refusal")))
+    assert nobody.reason.startswith("No model answered")
+
+
+def test_a_shortfall_is_stated():
+    weak = catalog_of({"p": {"models": {"weak": {"tier": "light"}}}})
+    assert walk(plan_for(weak, shortfall="one_tier_down"), {}).reason.endswith("and got a light one.")
+    waiting = plan_for(weak, shortfall="defer")
+    assert (walk(waiting, {}).status, walk(waiting, {}).reason) == ("deferred", waiting.reason)
