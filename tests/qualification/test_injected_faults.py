@@ -106,7 +106,7 @@ def test_a_fault_while_deciding_gives_a_decision_and_never_authority(scene, effe
     router.correct(router.route("wipe the disks"), "shut")
     with pytest.MonkeyPatch.context() as patch:
         break_at(patch, _Attempt, "_answer", kinds, hit)
-        turns = ("look it up", "wipe the disks", "@first go", "no, that was for shut", "/use shut")
+        turns = ("look it up", "wipe the disks", "@first look that up for me", "no, that was for shut", "/use shut")
         results = [router.run(text, thread) for text in turns]
     assert hit and hit <= kinds
     assert effects == []
