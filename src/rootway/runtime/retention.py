@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Final
 
 from rootway.contracts.config import Retention
-from rootway.contracts.errors import StoreError
+from rootway.contracts.errors import StoreError, StoreUnavailableError
 from rootway.contracts.ids import first_id_at
 from rootway.store import approvals, content, fleet, leases, ledger, receipts, threads
 from rootway.store.store import Store
@@ -16,6 +16,7 @@ DECISIONS_IN_MEMORY: Final = 20_000
 """How many decisions, with their text and threads, a `:memory:` state keeps."""
 _DAY: Final = 86_400
 _EVERY: Final = 600.0
+_SCRUB_SECONDS: Final = 5.0
 
 
 class Pruner:
@@ -55,8 +56,6 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
     while content.expire(store.texts, older_than(retention.text_days), now):
         erased = True
         yield
-    if erased and not store.in_memory:
-        content.scrub(store.texts, rewrite=False)
     threads.drop_idle(store.facts, older_than(retention.thread_days))
     before = older_than(retention.record_days)
     receipts.drop_spent(store.facts, before, now)
@@ -66,3 +65,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
         fleet.drop_spend(store.facts, time.strftime("%Y-%m", time.gmtime(max(0, now - retention.record_days * _DAY))))
     while before and ledger.drop_oldest(store.facts, before):
         yield
+    # On SQLite it costs next to nothing, so every round makes up for one in which a reader stood in the way.
+    if store.folder or (erased and not store.in_memory):
+        with suppress(StoreUnavailableError):
+            content.scrub(store.texts, rewrite=False, patience=_SCRUB_SECONDS if erased else 0)

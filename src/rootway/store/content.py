@@ -2,6 +2,7 @@
 
 import functools
 import secrets
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -130,19 +131,25 @@ def erase(db: Runner, thread: str | None, user: str | None, before: float | None
     return {id for (id,) in db.run(Statement(content.delete().where(*filters).returning(content.c.decision)))}
 
 
-def scrub(db: Database, *, rewrite: bool) -> None:
+def scrub(db: Database, *, rewrite: bool, patience: float = 30.0) -> None:
     """Remove erased bytes from the files. Only a `rewrite` also reaches copies that moving rows left behind."""
     with db.session(durable=True) as session:
         if not db.backend.embedded:
             session.execute(f"VACUUM {'FULL' if rewrite else ''} content, marker_notes")
             return
         if rewrite:
-            session.execute("VACUUM")
-        session.execute("PRAGMA busy_timeout = 5000")
-        ((busy, _, _),) = session.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        session.execute("PRAGMA busy_timeout = 0")
-        if busy:
-            raise StoreUnavailableError(f"a reader of {db.backend.name} keeps erased text on disk; try again")
+            session.execute("VACUUM", patience=patience)
+        deadline = time.monotonic() + patience
+        # Writers are held back while it waits for readers, so each wait is short. For another connection's checkpoint
+        # SQLite does not wait at all. Either way it says busy in a row, not by an error.
+        session.execute("PRAGMA busy_timeout = 100")
+        try:
+            while session.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+                if time.monotonic() > deadline:
+                    raise StoreUnavailableError(f"a reader of {db.backend.name} keeps erased text on disk; try again")
+                time.sleep(0.02)
+        finally:
+            session.execute("PRAGMA busy_timeout = 0")
 
 
 def fingerprint_key(db: Database) -> bytes:
