@@ -2,41 +2,58 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
 
 T = TypeVar("T")
+
+_KEEPERS: Final[dict[asyncio.Task[None], asyncio.Event]] = {}
+"""Each task that keeps something, on any loop, with the event that tells it to let go."""
 
 
 class PerLoop(Generic[T]):
     def __init__(self, make: Callable[[], T], release: Callable[[T], Awaitable[object]]) -> None:
         self._make, self._release = make, release
-        self._held: dict[asyncio.AbstractEventLoop, tuple[T, asyncio.Task[None]]] = {}
+        self._held: dict[asyncio.AbstractEventLoop, tuple[T, asyncio.Task[None], asyncio.Event]] = {}
 
     def get(self) -> T:
         loop = asyncio.get_running_loop()
         if (held := self._held.get(loop)) is None:
-            made = self._make()
-            held = self._held[loop] = made, loop.create_task(self._keep(loop, made))
+            made, done = self._make(), asyncio.Event()
+            keeper = loop.create_task(self._keep(loop, made, done))
+            _KEEPERS[keeper] = done
+            keeper.add_done_callback(_KEEPERS.pop)
+            held = self._held[loop] = made, keeper, done
         return held[0]
 
     async def aclose(self) -> None:
         """Release the running loop's."""
         if held := self._held.pop(asyncio.get_running_loop(), None):
-            await asyncio.sleep(0)  # A keeper that is cancelled before it has started would release nothing.
-            held[1].cancel()
+            held[2].set()
             await asyncio.wait([held[1]])
 
     def close(self) -> None:
         """From any thread, ask every loop to release its own."""
         for loop in list(self._held):
             if (held := self._held.pop(loop, None)) and not loop.is_closed():
-                loop.call_soon_threadsafe(held[1].cancel)
+                loop.call_soon_threadsafe(held[2].set)
 
-    async def _keep(self, loop: asyncio.AbstractEventLoop, made: T) -> None:
-        """Wait to be cancelled, as `asyncio.run` does on its way out, so that nothing outlives its loop."""
+    async def _keep(self, loop: asyncio.AbstractEventLoop, made: T, done: asyncio.Event) -> None:
+        """`asyncio.run` cancels this on its way out, so that nothing outlives a caller's loop either."""
         try:
-            await loop.create_future()
+            await done.wait()
         finally:
             if (held := self._held.get(loop)) and held[0] is made:
                 self._held.pop(loop, None)
             await self._release(made)
+
+
+async def release_all() -> None:
+    """Release all that the running loop keeps, and wait for what is being released already.
+
+    A loop that ends without this cancels a release half way, which can leave a server's process running.
+    """
+    loop = asyncio.get_running_loop()
+    while keepers := {keeper: done for keeper, done in _KEEPERS.copy().items() if keeper.get_loop() is loop}:
+        for done in keepers.values():
+            done.set()
+        await asyncio.wait(keepers)
