@@ -1,6 +1,7 @@
 """The ways in which providers fail in the field, each met through the router."""
 
 import json
+import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -192,7 +193,26 @@ def test_when_every_provider_is_cooling_down_the_error_says_when_to_retry(open_r
         result = router.run(TURN)
         assert result.status == "failed" and len(fake.seen) <= 2
         assert 0 < result.retry_after <= 30
-        assert "again in" in result.text
+        assert result.text.endswith(f"Try again in {math.ceil(result.retry_after)} s.")
+
+
+def test_a_missing_key_is_named_and_the_provider_answers_as_soon_as_it_is_set(open_router, with_spare, monkeypatch):
+    providers = with_spare("ok", key_env="LATE_KEY")
+    failed = open_router({"first": providers["first"]}).run(TURN)
+    assert (failed.status, failed.retry_after) == ("failed", None)
+    assert failed.text.endswith("LATE_KEY is not set to a key). Set that variable where rootway runs.")
+    router = open_router(providers)
+    assert router.run(TURN).model == "spare/ok.spare"
+    monkeypatch.setenv("LATE_KEY", "key")
+    assert router.run(TURN).model == "first/ok"
+
+
+def test_a_call_above_the_needed_tier_is_flagged_to_whoever_counts_calls(open_router, fake):
+    models = {"throttle": {}, "ok": {"tier": "frontier"}}
+    router, attempts = open_router({"only": fake.settings() | {"models": models}}), []
+    router.delivery.on_attempt.append(attempts.append)
+    router.run(TURN)
+    assert [attempt.over_provisioned for attempt in attempts] == [False, True]
 
 
 def test_under_load_each_turn_sees_one_whole_config_and_a_broken_edit_is_refused(write, fake):

@@ -45,7 +45,7 @@ def reference(plan, failures):
         if failure is None or failure.streamed:
             break
         kind, window = failure.kind, last.entry.traits.context or 0
-        if kind in ("quota_exhausted", "unauthorized", "unreachable"):
+        if kind in ("quota_exhausted", "unauthorized", "missing_key", "unreachable"):
             queue = [c for c in queue if c.entry.provider != last.entry.provider]
         if kind == "context_overflow":
             queue = [c for c in queue if c.entry.traits.context is None or c.entry.traits.context > window]
@@ -142,9 +142,23 @@ def test_when_all_are_cooling_down_one_is_tried_and_the_error_says_when_to_retry
     service = walk(plan_for(PAIR, health=health), {"b/x": Failure("throttled", status=429, retry_after=30)})
     assert (tried(service), service.retry_after) == (["b/x"], 30)
     assert service.reason == (
-        "Every model is cooling down, and one more attempt failed: b/x failed with throttled (HTTP 429). "
-        "Try again in 30 s."
+        "Every model is cooling down, and one more attempt failed: b/x failed with throttled (HTTP 429)."
     )
+
+
+@pytest.mark.parametrize("kind", ["unauthorized", "missing_key", "unknown_model"])
+@pytest.mark.parametrize(("shortfall", "status"), [("fail", "failed"), ("defer", "deferred")])
+def test_what_somebody_has_to_mend_gets_advice_and_no_wait(kind, shortfall, status):
+    plan = plan_for(PAIR, shortfall=shortfall)
+    service = walk(plan, dict.fromkeys(names(plan), Failure(kind)))
+    assert (service.status, service.retry_after) == (status, None)
+    assert service.reason.endswith(f"{kind.replace('_', ' ')}. {REMEDIES[kind].advice}")
+
+
+@pytest.mark.parametrize(("kind", "wait"), [("unauthorized", 40), ("unknown_model", 20)])
+def test_the_wait_is_for_an_entry_that_waiting_can_help(kind, wait):
+    health = Health(providers={"a": Standing(down_since=0, until=20), "b": Standing(down_since=0, until=40)})
+    assert walk(plan_for(PAIR, health=health), {"a/x": Failure(kind)}).retry_after == wait
 
 
 def test_failed_attempts_count_against_the_ceiling():
@@ -162,6 +176,11 @@ def test_successes_and_the_requests_own_faults_leave_health_alone():
     health = Health()
     for kind in (None, "refusal", "context_overflow", "invalid_request", "truncated", "reasoning_exhausted"):
         assert after(health, 1, kind) is health
+
+
+def test_a_key_that_this_process_lacks_is_neither_a_failure_nor_a_success():
+    for health in Health(), after(Health(), 0, "unreachable"):
+        assert after(health, 10, "missing_key") is health
 
 
 def test_one_blip_changes_no_order_and_is_forgotten():

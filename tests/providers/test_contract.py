@@ -193,7 +193,7 @@ async def test_what_cannot_be_sent_fails_before_any_call(fake, call, monkeypatch
     monkeypatch.setenv("BROKEN_KEY", "two\nlines")
     for variable in ("UNSET_TEST_KEY", "BROKEN_KEY"):
         failure = (await call("ok", key_env=variable)).attempt.failure
-        assert (failure.kind, variable in failure.detail) == ("unauthorized", True)
+        assert (failure.kind, variable in failure.detail) == ("missing_key", True)
     for request in (ChatRequest((Message("user", "\ud800"),)), replace(HELLO, output=Output({"type": "nonsense"}))):
         assert (await call("ok", request)).attempt.failure.kind == "invalid_request"
     assert not fake.seen

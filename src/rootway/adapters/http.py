@@ -9,7 +9,6 @@ from rootway.contracts.errors import RootwayError
 if TYPE_CHECKING:
     from aiohttp import ClientResponse, ClientSession
 
-MAX_REPLY_BYTES: Final = 32 << 20
 CONNECT_SECONDS: Final = 10.0
 
 
@@ -48,7 +47,7 @@ def _new_session() -> "ClientSession":
     )
 
 
-async def read_bounded(response: "ClientResponse", limit: int = MAX_REPLY_BYTES) -> bytes:
+async def read_bounded(response: "ClientResponse", limit: int) -> bytes:
     """The whole body, unless it passes `limit` once decompressed."""
     pieces: list[bytes] = []
     size = 0

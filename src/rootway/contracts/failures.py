@@ -11,6 +11,7 @@ FailureKind = Literal[
     "outage",
     "unreachable",
     "unauthorized",
+    "missing_key",
     "unknown_model",
     "invalid_request",
     "context_overflow",

@@ -153,6 +153,7 @@ class ModelCall(Struct, frozen=True):
     entry: Entry
     request: ChatRequest
     stream: bool = False
+    over_provisioned: bool = False
 
 
 class Attempt(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -165,6 +166,8 @@ class Attempt(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     usage: Usage = Usage()
     cost: float = 0.0
     failure: Failure | None = None
+    over_provisioned: bool = False
+    """The model is above the tier that the work needs."""
 
 
 class CallResult(Struct, frozen=True, gc=False):

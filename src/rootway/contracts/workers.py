@@ -47,8 +47,8 @@ class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.tool is None and self.arguments:
             raise ConfigError("`arguments` goes with `tool`")
         _check_function(self.python)
-        _check_url("http", self.http)
-        _check_url("a2a", self.a2a)
+        check_url("http", self.http)
+        check_url("a2a", self.a2a)
         _check_key(self.key_env, self.http or self.a2a)
 
     @property
@@ -83,7 +83,7 @@ class Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         _check_one_of(self, ("python", "mcp"), "a tool")
         _check_function(self.python)
         url = self.mcp if isinstance(self.mcp, str) else None
-        _check_url("mcp", url, ", or a command as a list such as [python, server.py]")
+        check_url("mcp", url, ", or a command as a list such as [python, server.py]")
         _check_key(self.key_env, url)
         if self.mcp == ():
             raise ConfigError("`mcp` is an empty command")
@@ -115,7 +115,7 @@ def _check_function(target: str | None) -> None:
         raise ConfigError(f"`python` must be module:function, such as myapp.billing:handle, not {target!r}")
 
 
-def _check_url(field: str, url: str | None, otherwise: str = "") -> None:
+def check_url(field: str, url: str | None, otherwise: str = "") -> None:
     # No message repeats the URL, which may hold a secret.
     if url is None:
         return

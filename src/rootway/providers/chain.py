@@ -25,7 +25,7 @@ def fall_through(plan: Plan, request: ChatRequest, stream: bool = False) -> Gene
     attempts: list[Attempt] = []
     while remaining and len(attempts) < plan.budget:
         choice = remaining.pop(0)
-        result = yield ModelCall(choice.entry, request, stream)
+        result = yield ModelCall(choice.entry, request, stream, choice.over_provisioned)
         attempts.append(result.attempt)
         failure = result.attempt.failure
         if failure is None:
@@ -46,7 +46,7 @@ def _after(failure: Failure, failed: Choice, remaining: list[Choice], cost: floa
 
 
 def _futile(choice: Choice, failure: Failure, failed: Choice, cost: float) -> bool:
-    if REMEDIES[failure.kind].blames == "provider" and choice.entry.provider == failed.entry.provider:
+    if choice.entry.provider == failed.entry.provider and REMEDIES[failure.kind].blames in ("provider", "process"):
         return True
     # A turn makes one attempt on what is cooling down, as its last resort.
     if choice.condition == failed.condition == "cooling":
@@ -80,13 +80,12 @@ def _unanswered(plan: Plan, attempts: list[Attempt]) -> Service:
         reason = f"Every model is cooling down, and one more attempt failed: {_listed(attempts)}."
     else:
         reason = f"No model answered: {_listed(attempts)}."
-    if wait is not None:
-        reason += f" Try again in {math.ceil(wait)} s."
+    advice = [] if streamed else [words for failure in failures if (words := REMEDIES[failure.kind].advice)]
     # Work that fails through its own fault would fail again later.
-    deferred = plan.need.shortfall == "defer" and (not attempts or wait is not None)
+    deferred = plan.need.shortfall == "defer" and (not attempts or wait is not None or bool(advice))
     return Service(
         "deferred" if deferred else "failed",
-        reason,
+        " ".join((reason, *dict.fromkeys(advice))),
         plan.need.tier,
         attempts=tuple(attempts),
         retry_after=wait,
@@ -96,10 +95,16 @@ def _unanswered(plan: Plan, attempts: list[Attempt]) -> Service:
 
 def _wait(plan: Plan, attempts: list[Attempt]) -> float | None:
     """Seconds until some entry is worth another try, or None when waiting would not help."""
-    ready = {choice.entry.name: choice.ready_at for choice in plan.chain if choice.condition == "cooling"}
+    ready = {(c.entry.provider, c.entry.model): c.ready_at for c in plan.chain if c.condition == "cooling"}
     for attempt in attempts:
-        if attempt.failure and (rest := REMEDIES[attempt.failure.kind].rest):
-            ready[f"{attempt.provider}/{attempt.model}"] = attempt.at + (attempt.failure.retry_after or rest)
+        if attempt.failure is None:
+            continue
+        remedy, tried = REMEDIES[attempt.failure.kind], (attempt.provider, attempt.model)
+        if remedy.advice:
+            width = 2 if remedy.blames == "model" else 1
+            ready = {entry: at for entry, at in ready.items() if entry[:width] != tried[:width]}
+        elif remedy.rest:
+            ready[tried] = attempt.at + (attempt.failure.retry_after or remedy.rest)
     return max(1.0, min(ready.values()) - attempts[-1].at) if ready and attempts else None
 
 

@@ -50,6 +50,8 @@ def fold(health: Health, attempt: Attempt) -> Health:
     name = f"{attempt.provider}/{attempt.model}"
     own, shared = health.models.get(name), health.providers.get(attempt.provider)
     blames = REMEDIES[attempt.failure.kind].blames if attempt.failure else "request"
+    if blames == "process":
+        return health  # Health is shared with other processes, which may well have the key.
     if blames == "provider":
         shared = _failed(shared, attempt)
     elif blames == "model":

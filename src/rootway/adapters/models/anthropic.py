@@ -6,6 +6,7 @@ from typing import Any, Final
 import msgspec
 from msgspec import Struct
 
+from rootway.adapters.keys import bearer
 from rootway.adapters.models.draft import CallDraft, Draft, Ending
 from rootway.adapters.models.faults import read_error
 from rootway.adapters.models.requests import (
@@ -47,7 +48,7 @@ def address(base: str, model: str, stream: bool) -> str:
 
 
 def headers(key: str | None) -> dict[str, str]:
-    return present({"anthropic-version": VERSION, "Authorization": key and f"Bearer {key}"})
+    return {"anthropic-version": VERSION, **bearer(key)}
 
 
 def body(entry: Entry, request: ChatRequest, stream: bool) -> Json:

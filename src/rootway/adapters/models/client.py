@@ -7,6 +7,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
+from rootway.adapters.failures import FailedError
 from rootway.adapters.http import Http
 from rootway.adapters.keys import key_in
 from rootway.adapters.models.draft import Draft, conclude
@@ -41,7 +42,10 @@ class Models:
         reply, failure = (outcome, None) if isinstance(outcome, Reply) else (None, outcome)
         usage = reply.usage if reply else _usage(draft, call.request)
         cost = _cost(entry, usage)
-        attempt = Attempt(entry.provider, entry.model, time.time(), time.monotonic() - started, usage, cost, failure)
+        seconds = time.monotonic() - started
+        attempt = Attempt(
+            entry.provider, entry.model, time.time(), seconds, usage, cost, failure, call.over_provisioned
+        )
         return CallResult(attempt, reply)
 
     async def _attempt(self, call: ModelCall, draft: Draft, emit: Emit | None) -> Reply | Failure:
@@ -70,10 +74,10 @@ class Models:
 
 
 def _headers(host: Provider) -> dict[str, str] | Failure:
-    key = key_in(host.key_env) if host.key_env else None
-    if host.key_env and key is None:
-        return Failure("unauthorized", f"the variable {host.key_env} is not set to a key")
-    return {"Content-Type": "application/json", **WIRES[host.api].headers(key)}
+    try:
+        return {"Content-Type": "application/json", **WIRES[host.api].headers(key_in(host.key_env))}
+    except FailedError as error:
+        return Failure("missing_key", str(error))
 
 
 def _body(call: ModelCall) -> bytes | Failure:

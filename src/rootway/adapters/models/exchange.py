@@ -15,6 +15,7 @@ from rootway.contracts.failures import Failure
 from rootway.contracts.providers import Provider
 
 MAX_ERROR_BYTES: Final = 64 << 10
+MAX_BODY_BYTES: Final = 32 << 20
 MAX_STREAM_BYTES: Final = 128 << 20
 # After the finish reason comes the usage, and then the end of the body, which lets the connection be used again.
 USAGE_SECONDS: Final = 2.0
@@ -61,7 +62,7 @@ class Exchange:
             draft.failure = read_error_body(response.status, response.headers, body)
         elif stream and "json" not in response.headers.get("Content-Type", ""):
             await self._read_stream(response.content)
-        elif (body := await read_bounded(response)).lstrip().startswith(b"["):
+        elif (body := await read_bounded(response, MAX_BODY_BYTES)).lstrip().startswith(b"["):
             draft.failure = read_error_body(None, response.headers, body)
         elif body.strip():
             self._wire.read_reply(body, draft)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from rootway.adapters.keys import bearer
 from rootway.adapters.models import gemini
 from rootway.adapters.models.draft import CallDraft, Draft, Ending, own_signature
 from rootway.adapters.models.faults import read_error
@@ -34,7 +35,7 @@ def address(base: str, model: str, stream: bool) -> str:
 
 
 def headers(key: str | None) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key}"} if key else {}
+    return bearer(key)
 
 
 def body(entry: Entry, request: ChatRequest, stream: bool) -> Json:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Final, Protocol
-from urllib.parse import urlsplit
 
 from rootway.adapters.models import anthropic, gemini, openai
 from rootway.adapters.models.draft import Draft
@@ -11,6 +10,7 @@ from rootway.adapters.models.requests import Json
 from rootway.contracts.chat import ChatRequest
 from rootway.contracts.errors import ConfigError
 from rootway.contracts.providers import Entry, Provider
+from rootway.contracts.workers import check_url
 
 
 class Wire(Protocol):
@@ -38,18 +38,15 @@ def address(api: str, url: str | None, model: str, stream: bool) -> str:
 
 def check_providers(providers: Mapping[str, Provider]) -> None:
     for name, provider in providers.items():
-        if problem := _problem(provider):
-            raise ConfigError(f"providers.{name}: {problem}")
+        try:
+            _check(provider)
+        except ConfigError as error:
+            raise ConfigError(f"providers.{name}: {error}") from None
 
 
-def _problem(provider: Provider) -> str | None:
+def _check(provider: Provider) -> None:
     if provider.api not in WIRES:
-        return f"`api` must be one of {', '.join(WIRES)}. For any OpenAI-compatible server, write openai."
-    if provider.url is None:
-        return "a local provider needs a `url`, or its turns would go to the vendor." if provider.local else None
-    try:
-        url = urlsplit(provider.url)
-        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        usable = False
-    return None if usable else "`url` must be an http or https address, such as http://127.0.0.1:8080/v1."
+        raise ConfigError(f"`api` must be one of {', '.join(WIRES)}. For any OpenAI-compatible server, write openai.")
+    if provider.local and provider.url is None:
+        raise ConfigError("a local provider needs a `url`, or its turns would go to the vendor.")
+    check_url("url", provider.url, ", such as http://127.0.0.1:8080/v1.")

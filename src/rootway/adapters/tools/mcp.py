@@ -9,9 +9,9 @@ import msgspec
 from mcp import Client, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
+from rootway.adapters.failures import Done, FailedError, deadline
 from rootway.adapters.tools.mcp_connection import Connection
 from rootway.adapters.tools.schemas import describe
-from rootway.adapters.workers.failures import Done, FailedError, deadline
 from rootway.adapters.workers.replies import measured
 from rootway.adapters.workers.sdk_http import causes, explain
 from rootway.contracts.work import MAX_REPLY_BYTES, ToolInfo, ToolOutput

@@ -12,8 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from rootway.adapters.workers.failures import FailedError, from_status
-from rootway.adapters.workers.keys import variable
+from rootway.adapters.failures import FailedError, from_status
 from rootway.adapters.workers.sdk_http import open_client
 from rootway.contracts.work import MAX_REPLY_BYTES
 from rootway.contracts.workers import Tool
@@ -79,8 +78,10 @@ class Connection:
                 server, http_client=http, max_sse_event_size=MAX_REPLY_BYTES, keep_open_on_network_error=True
             )
         else:
+            if unset := [name for name in self._tool.env if name not in os.environ]:
+                raise FailedError("misconfigured", "no", f"the environment variable {unset[0]} is not set")
             # The SDK adds only the likes of HOME and PATH. What the server prints may quote the user, so it is dropped.
-            env = {name: variable(name) for name in self._tool.env}
+            env = {name: os.environ[name] for name in self._tool.env}
             command = StdioServerParameters(command=server[0], args=list(server[1:]), env=env, cwd=self._folder)
             nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115
             transport = stdio_client(command, nowhere)

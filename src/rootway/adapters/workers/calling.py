@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
-from rootway.adapters.workers.failures import Done, FailedError, deadline
+from rootway.adapters.failures import Done, FailedError, deadline
 from rootway.adapters.workers.loading import load
 
 T = TypeVar("T")

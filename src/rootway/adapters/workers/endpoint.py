@@ -8,9 +8,9 @@ from typing import Final
 
 import msgspec
 
+from rootway.adapters.failures import FailedError, from_status, timed_out, too_large
 from rootway.adapters.http import Http, ReplyTooLargeError, read_bounded
-from rootway.adapters.workers.failures import FailedError, from_status, timed_out, too_large
-from rootway.adapters.workers.keys import authorization
+from rootway.adapters.keys import authorization
 from rootway.adapters.workers.replies import OnText, malformed, read_reply
 from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Task, WorkResult
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rootway.adapters.workers.failures import FailedError
+from rootway.adapters.failures import FailedError
 
 
 def load(target: str, folder: Path) -> Callable[..., Any]:

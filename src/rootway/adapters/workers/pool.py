@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Generic, Protocol, TypeVar
 
+from rootway.adapters.failures import FailedError
 from rootway.adapters.per_loop import PerLoop
-from rootway.adapters.workers.failures import FailedError
 from rootway.contracts.work import Probe
 
 

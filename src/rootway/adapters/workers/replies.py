@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from rootway.adapters.workers.failures import FailedError, too_large
+from rootway.adapters.failures import FailedError, too_large
 from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Handoff, Rejection
 
 OnText = Callable[[str], None]

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Iterator
 
 import httpx2
 
-from rootway.adapters.workers.failures import Done, FailedError, from_status, too_large
-from rootway.adapters.workers.keys import authorization
+from rootway.adapters.failures import Done, FailedError, from_status, too_large
+from rootway.adapters.keys import authorization
 from rootway.contracts.work import MAX_REPLY_BYTES
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
+from rootway.adapters.failures import FailedError, import_extra
 from rootway.adapters.http import Http
 from rootway.adapters.workers.endpoint import EndpointWorker
-from rootway.adapters.workers.failures import FailedError, import_extra
 from rootway.adapters.workers.pool import Adapter, Pool
 from rootway.adapters.workers.python import PythonWorker
 from rootway.adapters.workers.replies import OnText

@@ -1,5 +1,7 @@
 """One delivery's inputs and working record, and the ways in which a worker's try can end."""
 
+from math import ceil
+
 from msgspec import Struct
 
 from rootway.contracts.chat import ChatRequest, Finish, Message, ToolCall, Usage
@@ -45,9 +47,10 @@ class Job(Struct, gc=False):
     def result(self, done: "Done") -> Result:
         services = self._services()
         answered = [service.attempts[-1] for service in services if service.delivered]
+        may_retry = done.retry_after if done.status == "failed" else None
         return Result(
             done.status,
-            done.text,
+            f"{done.text} Try again in {ceil(may_retry)} s." if may_retry else done.text,
             self.decision,
             done.tool_calls,
             done.finish,

@@ -112,9 +112,7 @@ def _done(job: Job, served: Served, said: list[str]) -> Done:
     reason = service.reason
     if job.acted:
         ran = dict.fromkeys(s.tool for s in job.steps if isinstance(s, ToolStep) and s.outcome in ("done", "error"))
-        reason = (
-            f"{reason.partition(' Try again in')[0]} A tool had already run ({', '.join(ran)}), and will not run again."
-        )
+        reason += f" A tool had already run ({', '.join(ran)}), and will not run again."
     status: Final = "deferred" if service.status == "deferred" and untouched else "failed"
     return Done(status, reason, passable=untouched, retry_after=None if job.acted else service.retry_after)
 
