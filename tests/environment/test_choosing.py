@@ -1,4 +1,5 @@
 from collections import Counter
+from contextlib import suppress
 
 import msgspec
 import pytest
@@ -10,8 +11,9 @@ from rootway.agents import explain_choice, replay_choice
 from rootway.agents.ranking import PULL
 from rootway.contracts.choice import AgentChoice
 from rootway.contracts.colony import Team, Thresholds
+from rootway.contracts.errors import NotFoundError, NotPermittedError
 from rootway.contracts.workers import Agent
-from rootway.environment import Environment, Roster
+from rootway.environment import Environment, Placer, Roster
 from rootway.environment.facts import Fact
 from rootway.environment.fold import fold
 from rootway.environment.state import State
@@ -116,6 +118,47 @@ def test_an_agents_warning_about_itself_counts_and_about_another_needs_a_second(
     assert world.choose().order == ("b", "c", "a")
     world.place("resource.depleted", None, 0.8, by="b")
     assert world.choose().order == ("c", "b", "a")
+
+
+def collude(world):
+    """Every warning in every region that steers, taken back and placed anew."""
+    for by in "bc":
+        for region in "agent/a", "capability/work/agent/a":
+            for kind in "danger.error_prone", "quality.low", "resource.depleted":
+                with suppress(NotFoundError, NotPermittedError):
+                    world.environment.remove(region, kind, Placer("agent", by), world.now)
+                world.place(kind, region, 0.8, by=by)
+
+
+@pytest.mark.parametrize(("probe", "seconds"), [(True, 1), (False, 4)])
+def test_two_agents_that_collude_cannot_keep_a_third_from_its_work(probe, seconds):
+    world, asked = World(FAVOURED), []
+    world.turns(100, probe=probe)
+    for _ in range(200):
+        collude(world)
+        asked += world.turns(10, probe=probe, seconds=seconds)
+        world.environment.sweep(world.now)
+    assert asked[0] != "a"
+    assert asked.count("a") >= 0.9 * len(asked)
+    assert {(event.agent, event.detail) for event in world.seen("accused")} == {("a", "b, c")}
+    rebuilt = State()
+    for fact in world.facts:
+        fold(rebuilt, fact)
+    assert rebuilt.checkpoint() == world.environment.state.checkpoint()
+
+
+def test_a_seconded_warning_is_answered_only_by_work_that_was_given_after_it():
+    world = World(FAVOURED)
+    earlier = world.begin()
+    world.now += 1
+    collude(world)
+    world.environment.finish(earlier, "success", world.now)
+    assert world.choose().order[-1] == "a"
+    world.environment.record("a", "work", True, 1.0, world.now)
+    assert world.choose().order[0] == "a"
+    assert {(m.steering, m.sources) for m in world.read(type="danger.*")} == {(0, ("b", "c"))}
+    world.place("danger.error_prone", "agent/a", 0.8)
+    assert world.choose().order[-1] == "a"
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

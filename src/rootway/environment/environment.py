@@ -12,7 +12,7 @@ from rootway.agents.ranking import band_ends, order_of, trusted
 from rootway.contracts.choice import AgentChoice, Blend, Ending, Standing
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
 from rootway.contracts.markers import WORKSPACE, MarkerView, Placement
-from rootway.environment import facts, health, immune, regions
+from rootway.environment import facts, health, hearings, immune, regions
 from rootway.environment.facts import Event, Fact, Report, Snapshot
 from rootway.environment.fold import fold
 from rootway.environment.load import in_flight
@@ -176,9 +176,9 @@ class Environment:
         return list({region: None for region, held in regions for marker in held.values() if now > marker.expires})
 
     def sweep(self, now: float, faded: Sequence[str] | None = None) -> None:
-        """Archive the markers that have faded, renew the reports of load, and look for stress."""
+        """Archive the markers that have faded, end lapsed hearings, renew the reports of load, and look for stress."""
         faded = self.faded(now) if faded is None else faded
-        if faded:
+        if faded or hearings.lapsed(self.state, now):
             self.apply(facts.Swept(now, tuple(faded)))
         for agent in +self._in_flight:
             self.apply(facts.Loaded(now, agent, self._report(agent)))

@@ -12,7 +12,7 @@ from rootway.environment.markers import Deposit, Marker, Placer
 
 EventKind = Literal[
     "placed", "removed", "restored", "evaporated", "violation", "misleading", "sentinel", "stress", "reaction",
-    "too_deep", "released", "rose", "quarantine_due",
+    "too_deep", "released", "accused", "rose", "quarantine_due",
 ]  # fmt: skip
 
 

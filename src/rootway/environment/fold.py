@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from rootway.environment import facts, health, immune, outcomes, receptors
+from rootway.environment import facts, health, hearings, immune, outcomes, receptors
 from rootway.environment.facts import Event, Fact
 from rootway.environment.load import report_load
 from rootway.environment.markers import shifted
@@ -22,6 +22,7 @@ def _place(state: State, fact: facts.Placed) -> None:
     _forget_standings(state, fact.region, fact.about)
     if by.author == "agent":
         immune.watch(state, fact, marker)
+        hearings.hear(state, fact, marker)
     else:
         state.events.append(
             Event(fact.at, "placed", str(by), fact.about, fact.region, fact.deposit.type, marker.trace.intensity)
@@ -45,6 +46,8 @@ def _sweep(state: State, fact: facts.Swept) -> None:
             if fact.at > marker.expires:
                 state.replace(region, kind, None)
                 state.archive(region, marker, fact.at)
+    for region in hearings.lapsed(state, fact.at):
+        hearings.clear(state, region, fact.at)
     for key in [key for key, tally in state.tallies.items() if fact.at >= tally.until]:
         state.tallies.put(key, None)
 

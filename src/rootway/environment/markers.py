@@ -43,6 +43,8 @@ class Voice(Struct, frozen=True, array_like=True, gc=False):
     trace: Trace
     tags: tuple[str, ...] = ()
     payload: dict[str, Any] | None = None
+    set_aside: bool = False
+    """It still shows, but no longer steers: the agent that it warns of has been cleared."""
 
 
 class Marker(Struct, frozen=True, array_like=True, gc=False):
@@ -116,6 +118,11 @@ def weakened(marker: Marker, voice: Voice, share: float, now: float) -> Marker |
     return replace(marker, trace=whole, voices=voices, expires=_expiry(whole, voices))
 
 
+def accuses(voice: Voice, about: str) -> bool:
+    """Whether this is one agent's warning about another."""
+    return voice.by.author == "agent" and voice.by.name != about and PULL.get(voice.trace.type, 0) < 0
+
+
 def believed(marker: Marker, about: str | None) -> Iterator[tuple[Trace, Placer | None]]:
     """What steers routing, and on whose word. `about` is the agent whose region the marker is in.
 
@@ -128,7 +135,7 @@ def believed(marker: Marker, about: str | None) -> Iterator[tuple[Trace, Placer 
     for voice in marker.voices:
         if voice.by.author != "agent" or (pull < 0 and voice.by.name == about):
             yield voice.trace, voice.by
-        else:
+        elif not voice.set_aside:
             claims.append(voice.trace)
     if len(claims) > 1:
         at = max(claim.at for claim in claims)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rootway.agents import trust
 from rootway.agents.probing import Form, Turns
-from rootway.environment import immune
+from rootway.environment import hearings, immune
 from rootway.environment.facts import Event, Finished, Started
 from rootway.environment.load import learn_capacity, report_load
 from rootway.environment.markers import OUTCOMES, Deposit, half_life_of
@@ -70,6 +70,8 @@ def _mark_success(state: State, fact: Finished, region: str, form: Form) -> None
     state.weaken(region, _POOR.type, OUTCOMES, _POOR_LEFT, fact.at)
     state.weaken(region, _REFUSED.type, OUTCOMES, 0, fact.at)
     state.deposit(region, fact.agent, _GOOD, fact.at)
+    if state.hearings:
+        hearings.answer(state, fact)
     trail = replace(_HOT, tags=(f"decision:{fact.decision}",)) if fact.decision else _HOT
     state.deposit(region, fact.agent, trail, fact.at)
     if fact.mission:

@@ -23,7 +23,8 @@ def _gather(state: State, roster: Roster, agent: str, capability: str) -> Standi
         for marker in state.markers.get(region, {}).values():
             for trace, by in believed(marker, about):
                 traces.append(trace)
-                if PULL[trace.type] < 0 and by not in (OUTCOMES, HEALTH):
+                disprovable = by in (OUTCOMES, HEALTH) or (by is None and about is not None)
+                if PULL[trace.type] < 0 and not disprovable:
                     held_until = max(held_until, above_until(trace, STRAINED))
     return Standing(
         agent,

@@ -11,7 +11,7 @@ from rootway.contracts.choice import Standing, Trust
 from rootway.environment.facts import Event
 from rootway.environment.markers import Deposit, Marker, Placer, deposited, weakened
 
-RULES_VERSION: Final = 1
+RULES_VERSION: Final = 2
 """A checkpoint made under other rules is set aside, and the facts are folded again."""
 
 
@@ -48,6 +48,8 @@ class Checkpoint(Struct, frozen=True):
     loads: dict[str, Load] = {}
     claims: dict[str, tuple[Claim, ...]] = {}
     tallies: dict[tuple[str, str], Tally] = {}
+    hearings: dict[str, tuple[str, float]] = {}
+    """By region: the agent that stands accused, and since when."""
 
 
 class State:
@@ -64,6 +66,7 @@ class State:
         self.loads = Table(saved.loads)
         self.claims = Table(saved.claims)
         self.tallies = Table(saved.tallies)
+        self.hearings = Table(saved.hearings)
         self.standings: dict[str, dict[str, Standing]] = {}
         """A cache by agent and capability. A rule that changes an agent's standing drops the agent from it."""
         self.events: list[Event] = []

@@ -162,7 +162,7 @@ class Keeper:
         return bool(facts)
 
     def _announce(self, event: Event) -> None:
-        if event.kind in ("stress", "violation", "misleading", "too_deep"):
+        if event.kind in ("stress", "violation", "misleading", "accused", "too_deep"):
             log.warning("colony signal: %s, %s", event.kind, event.agent or event.region)
         elif event.kind == "reaction":
             try:
