@@ -4,8 +4,9 @@ import functools
 import secrets
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
 from sqlalchemy import Column, Float, LargeBinary, Table, Text, bindparam, func, or_, select, tuple_
 
 from rootway.contracts.decision import Decision
@@ -60,7 +61,7 @@ _NEW_SECRET = insert_new(secret)
 _GET_SECRET = Statement(select(secret.c.value).where(secret.c.name == bindparam("name")))
 
 
-class Item(NamedTuple):
+class Item(Struct, frozen=True, gc=False):
     """One piece of a decision's text. It outlives the configured retention only until `keep_until`."""
 
     decision: str
@@ -77,11 +78,11 @@ class Item(NamedTuple):
 
 
 def append(db: Runner, items: Sequence[Item]) -> None:
-    db.append(content, Item._fields, items)
+    db.append(content, Item.__struct_fields__, list(map(astuple, items)))
 
 
 def put(db: Runner, item: Item) -> None:
-    db.run(_PUT, item._asdict())
+    db.run(_PUT, asdict(item))
 
 
 def get(db: Runner, decision: str) -> dict[str, bytes]:

@@ -48,15 +48,19 @@ class Session:
         self.connection = connection
         self.holder = 0
         self.announced = False
+        self.epoch: int | None = None
+        """The epoch that its transaction has taken."""
         self.silence: SilentError | None = None
         self._backend = backend
         self._caller = caller
         self._cursor = connection.cursor()
 
     def run(self, statement: Statement, values: Values = _NOTHING, /, patience: float = PATIENCE) -> list[Row]:
-        self.announced |= statement.announces
         sql, constants = statement.compiled(self._backend.dialect)
-        return self.execute(sql, {**constants, **values} if constants else values, patience)
+        rows = self.execute(sql, {**constants, **values} if constants else values, patience)
+        if statement.announces:
+            self.announced, self.epoch = True, rows[0][0]
+        return rows
 
     def append(self, table: Table, columns: Sequence[str], rows: Sequence[Row], /) -> None:
         """Insert the rows whose keys are new, so that a batch in doubt can be sent again.
@@ -109,6 +113,7 @@ class Database:
         self._idle: tuple[list[Session], list[Session]] = ([], [])
         self._admission = None if backend.embedded else Admission(backend.name)
         self.reading_holds = 0.0 if backend.embedded else READING_HOLDS
+        self.beacon: memoryview | None = None
         self._closed = False
         self._only: Session | None = None
         self._turn_taking = threading.RLock()
@@ -145,10 +150,12 @@ class Database:
         never with a read followed by a write.
         """
         with self.session(durable=durable) as session:
-            session.announced = False
+            session.announced, session.epoch = False, None
             session.execute(self.backend.begin)
             try:
                 yield session
+                if session.epoch is not None and self.beacon is not None:
+                    self.beacon[0] = session.epoch
                 session.execute("COMMIT")
             except BaseException:
                 # A full disk or a lost connection has rolled back already.

@@ -133,6 +133,14 @@ def pages(db: Runner, query: Query) -> Iterator[list[Record]]:
         cursor = page[-1].decision.id
 
 
+def cuts(db: Runner, query: Query, size: int) -> Iterator[str]:
+    """The id of every `size`th match, oldest first."""
+    clause = _filtered(select(decisions.c.id), query).where(decisions.c.id > bindparam("cursor"))
+    statement, cursor = Statement(clause.order_by(decisions.c.id).limit(1).offset(size - 1)), ""
+    while rows := db.run(statement, {"cursor": cursor}):
+        yield (cursor := rows[0][0])
+
+
 def recently_routed(db: Runner, limit: int, left_out: Sequence[tuple[float, float]]) -> dict[str, int]:
     """How many of the newest `limit` routed turns each mission took, without those in the given ranges of time."""
     kept = [~decisions.c.id.between(first_id_at(start), first_id_at(end)) for start, end in left_out]

@@ -34,7 +34,6 @@ _CLAIM = insert_new(activations)
 _MOVES = select(activations.c.body).where(activations.c.pointer == bindparam("pointer"))
 _HISTORY = Statement(_MOVES.order_by(activations.c.version))
 _LATEST = Statement(_MOVES.order_by(activations.c.version.desc()).limit(1))
-_POINTERS = Statement(select(activations.c.pointer).distinct().order_by(activations.c.pointer))
 
 
 def put_document(db: Runner, id: str, body: bytes) -> None:
@@ -68,7 +67,3 @@ def history(db: Runner, pointer: str) -> list[bytes]:
 
 def latest(db: Runner, pointer: str) -> bytes | None:
     return next((body for (body,) in db.run(_LATEST, {"pointer": pointer})), None)
-
-
-def pointers(db: Runner) -> list[str]:
-    return [pointer for (pointer,) in db.run(_POINTERS)]

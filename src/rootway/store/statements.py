@@ -37,7 +37,7 @@ def _id_column(_: Id, compiler: TypeCompiler, **__: Any) -> str:
 class Statement:
     """Give it a clause with `bindparam`s, or a function of the dialect that builds one.
 
-    A transaction with a statement that `announces` ends only when every earlier reading of the epoch has lapsed.
+    One that `announces` returns a new epoch. Its transaction ends only when every earlier reading has lapsed.
     """
 
     def __init__(self, clause: ClauseElement | Callable[[Dialect], ClauseElement], *, announces: bool = False) -> None:

@@ -9,6 +9,7 @@ from typing import Final
 from rootway.contracts.errors import ConfigError, StoreUnavailableError
 from rootway.store import content, schema
 from rootway.store.backends import Backend, SQLite
+from rootway.store.beacon import open_beacon
 from rootway.store.database import Database
 
 IN_MEMORY: Final = ":memory:"
@@ -32,6 +33,8 @@ class Store:
             self.folder = folder_at(location)
             facts, texts = private_files(self.folder)
             backends = [SQLite(facts), SQLite(texts, erases=True)]
+        self.location = str(self.folder or location)
+        """Opens the same state in another process. It may hold a password."""
         self.databases = [Database(backend) for backend in backends]
         self.facts, self.texts = self.databases[0], self.databases[-1]
         with ExitStack() as on_failure:
@@ -39,6 +42,8 @@ class Store:
             for database in self.databases:
                 schema.prepare(database)
             self.fingerprint_key = content.fingerprint_key(self.texts)
+            if self.facts.backend.embedded:
+                self.facts.beacon = open_beacon(self.folder and self.folder / "epoch")
             on_failure.pop_all()
 
     def checkpoint(self) -> None:
@@ -71,7 +76,7 @@ def postgresql(url: str) -> Backend:
     try:
         from rootway.store.backends.postgresql import PostgreSQL
     except ImportError:
-        raise ConfigError("a PostgreSQL state needs rootway's `postgres` extra") from None
+        raise ConfigError('a PostgreSQL state needs an extra: pip install "rootway[postgres]"') from None
     return PostgreSQL(url)
 
 

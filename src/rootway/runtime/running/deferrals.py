@@ -95,7 +95,7 @@ class Deferrals:
     def _end(self, decision: str, result: Result | None) -> None:
         if result is not None and self.result_of(decision) is None:
             item = Item.of(result.decision, "sequel", msgspec.msgpack.encode(result), time.time() + KEY_SECONDS)
-            content.put(self._store.texts, item._replace(decision=decision))
+            content.put(self._store.texts, replace(item, decision=decision))
         if deferred.remove(self._store.facts, decision):
             sequel = Sequel(result.status, result.decision.id) if result else Sequel("failed", None)
             self._runtime.recorder.attach(decision, "deferred", sequel)

@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, Final, TypeVar
 
+from rootway.adapters.per_loop import release_all
 from rootway.contracts.errors import InputError
 
 T = TypeVar("T")
@@ -60,6 +61,9 @@ class PrivateLoop:
         def serve() -> None:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
                 runner.run(stop.wait())
+                for future in self._running.copy():
+                    future.cancel()
+                runner.run(release_all())
 
         thread = threading.Thread(target=serve, name="rootway-network", daemon=True)
         thread.start()

@@ -91,7 +91,7 @@ class Receipts:
         item = None
         if result and state != "failed":
             item = Item.of(result.decision, f"result:{receipt.id}", msgspec.msgpack.encode(result), until)
-            item = item._replace(decision=receipt.decision or "")
+            item = replace(item, decision=receipt.decision or "")
         try:
             if item:
                 await self._texts.soon(content.put, self._texts, item)
