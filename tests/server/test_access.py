@@ -1,6 +1,7 @@
 """Keys, roles, and who may see what."""
 
 import json
+import time
 
 import httpx
 import pytest
@@ -114,11 +115,25 @@ def test_keys_that_make_no_sense_are_refused(served):
 
 
 def test_a_key_past_its_rate_is_told_when_to_return_and_others_go_on(served):
-    slow = served.key("ann", rate=3)
-    responses = [served.http.get("/v1/models", headers=slow) for _ in range(4)]
-    assert [response.status_code for response in responses] == [200, 200, 200, 429]
-    assert (responses[-1].headers["retry-after"], responses[-1].headers["x-should-retry"]) == ("20", "true")
+    slow, started = served.key("ann", rate=1), time.monotonic()
+    responses = [served.http.get("/v1/models", headers=slow) for _ in range(2)]
+    assert [response.status_code for response in responses] == [200, 429]
+    assert responses[-1].headers["x-should-retry"] == "true"
+    assert 60 - (time.monotonic() - started) <= int(responses[-1].headers["retry-after"]) <= 60
     assert served.http.get("/v1/models").status_code == 200
+
+
+def test_each_turn_of_a_batch_counts_towards_the_rate_and_belongs_to_its_user(served):
+    slow = served.key("ann", rate=3)
+
+    def batch(size):
+        return served.http.post("/v1/route/batch", json={"texts": ["hello"] * size, "user": "u"}, headers=slow)
+
+    assert [decision["principal"]["user"] for decision in batch(2).json()["decisions"]] == ["u", "u"]
+    assert batch(3).status_code == 429
+    slow = served.key("bob", rate=3)
+    assert batch(4).status_code == 400
+    assert len(served.http.get("/v1/decisions").json()["decisions"]) == 2
 
 
 def test_a_session_acts_as_its_key_until_that_is_revoked(served):

@@ -67,6 +67,10 @@ def routes_and_corrects(api):
     api("get", "/v1/decisions", status=400, query={"limit": "many"})
     api("get", "/v1/decisions/{id}", status=404, id="nothing")
     api("post", "/v1/route", {"text": "x", "thred": "t"}, 400)
+    batch = api("post", "/v1/route/batch", {"texts": ["The app crashes on start", "Launch the missiles"] * 40})
+    assert [decision["disposition"] for decision in batch["decisions"]] == ["routed", "blocked"] * 40
+    api("post", "/v1/route/batch", {"texts": ["x"] * 1001}, 400)
+    assert "/v1/route?" in api.http.post("/route").json()["error"]["message"]
 
 
 def approves_and_denies(api):

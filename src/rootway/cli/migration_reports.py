@@ -3,8 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Final
 
-from rootway.cli.columns import say_columns
-from rootway.cli.output import say
+from rootway.cli.output import say, say_table
 from rootway.migration.plan import Stop, owner_at
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ def status(found: "Status") -> None:
         )
         for tally in found.workloads
     )
-    say_columns(head, rows)
+    say_table(head, rows)
     say(f"\nVersion {found.version}. {len(found.debts)} entries in the debt register.")
     for promotion in found.awaiting_decision:
         say(f"Promotion {promotion} awaits `rootway migrate accept`.")
@@ -54,7 +53,7 @@ def character(found: "Character") -> None:
         "changed by the wrapper": _pointers(found.altered),
         "unknown": ", ".join(found.unknown),
     }
-    say_columns(("legacy router", ""), ((name, value or "none") for name, value in rows.items()))
+    say_table(("legacy router", ""), ((name, value or "none") for name, value in rows.items()))
 
 
 def disagreements(listed: list[dict[str, Any]]) -> None:
@@ -68,7 +67,7 @@ def disagreements(listed: list[dict[str, Any]]) -> None:
         )
         for each in listed
     )
-    say_columns(("decision", "workload", "legacy", "rootway", "threatens", "verdict", "text"), rows)
+    say_table(("decision", "workload", "legacy", "rootway", "threatens", "verdict", "text"), rows)
 
 
 def verdict(found: "Disagreement") -> None:
@@ -121,7 +120,7 @@ def debts(listed: list["Debt"]) -> None:
     rows = (
         (debt.name, debt.owner, debt.delete_when, {True: "yes", False: "no", None: None}[debt.due]) for debt in listed
     )
-    say_columns(("debt", "owner", "delete when", "due"), rows)
+    say_table(("debt", "owner", "delete when", "due"), rows)
 
 
 def _pointers(refs: tuple[str, ...]) -> str:

@@ -1,7 +1,7 @@
 """Printing, with users' text kept as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
@@ -22,7 +22,13 @@ def say_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
 
 
-def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A plain table, which stays whole in a pipe and in a narrow terminal."""
+    lines = [header, *([_cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def _cell(value: object) -> str:
+    text = "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+    return printable(text).replace("\n", "\\n")

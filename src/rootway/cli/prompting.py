@@ -14,8 +14,11 @@ def turns(words: tuple[str, ...]) -> Iterator[str]:
     elif sys.stdin.isatty() and not words:
         yield from _typed()
     else:
-        piped = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
-        yield from [piped.read()] if words else filter(None, map(str.strip, piped))
+        yield from [piped().read()] if words else filter(None, map(str.strip, piped()))
+
+
+def piped() -> io.TextIOWrapper:
+    return io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
 
 
 def _typed() -> Iterator[str]:

@@ -13,9 +13,9 @@ def report(result: Result, as_json: bool, *, streamed: bool = False) -> None:
         say_json(result.to_dict())
         return
     if not succeeded(result):
-        say(f"\n{result.status.capitalize()}: {result.text}", err=True)
-    else:
-        say("" if streamed else result.text)
+        say(f"{result.status.capitalize()}: {result.text}", err=True)
+    elif not streamed:
+        say(result.text)
     decision = result.decision
     facts = (
         decision.mission or decision.disposition,

@@ -71,15 +71,15 @@ class Keyring:
     def by_id(self, id: str) -> Key | None:
         return self._by_id.get(id)
 
-    def charge(self, key: Key) -> None:
-        """A token bucket that holds one minute's requests."""
+    def charge(self, key: Key, requests: int = 1, *, paid: int = 0) -> None:
+        """A token bucket that holds one minute's requests. `paid` of them have been charged already."""
         now = time.monotonic()
         left, at = self._allowances.get(key.id, (key.rate, now))
-        left = min(key.rate, left + (now - at) * key.rate / 60)
-        if left < 1:
+        left = min(key.rate, left + paid + (now - at) * key.rate / 60)
+        if left < requests:
             message = f"this key may make {key.rate:,} requests a minute"
-            raise ApiError(429, "rate_limit_exceeded", message, retry_after=(1 - left) * 60 / key.rate)
-        self._allowances[key.id] = (left - 1, now)
+            raise ApiError(429, "rate_limit_exceeded", message, retry_after=(requests - left + paid) * 60 / key.rate)
+        self._allowances[key.id] = (left - requests, now)
 
     def _notice(self, entry: Entry) -> None:
         key = keys.decode(entry)

@@ -1,6 +1,7 @@
 """The ASGI application. Every request takes the same path: find the route, check the key, admit, answer, report."""
 
 import asyncio
+import difflib
 import importlib
 import pkgutil
 import time
@@ -53,6 +54,7 @@ class Server:
         self.reporters: list[Callable[[Call], None]] = [self.metrics.count]
         """Each is shown every finished request."""
         self.closing = AsyncExitStack()
+        self.batching = asyncio.Lock()
         self.in_progress = self.bytes_held = 0
         self._fixed: dict[tuple[str, str], Endpoint] = {}
         # Routes get threads of their own, so that a slow report never holds up a turn's encoder or store.
@@ -128,7 +130,9 @@ class Server:
         if methods := ", ".join(e.method for e in self.endpoints if e.pattern.fullmatch(call.scope["path"])):
             call.reply_headers.append((b"allow", methods.encode()))
             return ApiError(405, "method_not_allowed", f"this route takes {methods}")
-        return ApiError(404, "unknown_url", "there is no such route; GET /openapi.json lists them")
+        near = difflib.get_close_matches(call.scope["path"][:100], {e.path for e in self.endpoints}, 1, 0.8)
+        hint = f"did you mean {near[0]}?" if near else "GET /openapi.json lists them"
+        return ApiError(404, "unknown_url", f"there is no such route; {hint}")
 
     def _admit(self, call: Call) -> None:
         full = self.in_progress > call.settings.max_requests
@@ -147,8 +151,8 @@ class Server:
             await self.keys.refresh()
             key = self.keys.by_id(id)
         if key is None:
-            cause = "this key is unknown or revoked" if secret else "send a key as `Authorization: Bearer KEY`"
-            raise ApiError(401, "invalid_api_key", cause)
+            advice = "send a key as `Authorization: Bearer KEY`; in a browser, open /console/"
+            raise ApiError(401, "invalid_api_key", "this key is unknown or revoked" if secret else advice)
         return key
 
     async def _live(self, receive: Receive, send: Send) -> None:

@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, G
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 from prometheus_client.process_collector import ProcessCollector
 
-from rootway.contracts.decision import Mode
+from rootway.contracts.decision import Decision, Mode
 from rootway.contracts.providers import Attempt
 from rootway.server.call import Call
 from rootway.server.replies import Reply
@@ -45,6 +45,9 @@ class Metrics:
         self._calls = cache(counter("model_calls", "Calls to models.", "provider", "model", "outcome").labels)
         self._tokens = cache(counter("tokens", "Tokens used.", "provider", "model", "kind").labels)
         self._cost = cache(counter("cost", "Spend, in the config's currency.", "provider", "model").labels)
+        self._over_provisioned = cache(
+            counter("over_provisioned_calls", "Calls to a model above the tier needed.", "provider", "model").labels
+        )
         self._in_progress = Gauge(
             "rootway_requests_in_progress", "Requests in progress.", registry=registry, multiprocess_mode="livesum"
         )
@@ -58,8 +61,11 @@ class Metrics:
     def count(self, call: Call) -> None:
         self._requests(call.route, call.status).inc()
         self._seconds(call.route).observe(time.time() - call.started)
-        if decision := call.decision:
-            self._decisions(decision.mission or "", decision.disposition, decision.rung).inc()
+        if call.decision:
+            self.count_decision(call.decision)
+
+    def count_decision(self, decision: Decision) -> None:
+        self._decisions(decision.mission or "", decision.disposition, decision.rung).inc()
 
     def count_attempt(self, attempt: Attempt) -> None:
         model = (attempt.provider, attempt.model)
@@ -67,6 +73,8 @@ class Metrics:
         self._tokens(*model, "input").inc(max(0, attempt.usage.input))
         self._tokens(*model, "output").inc(max(0, attempt.usage.output))
         self._cost(*model).inc(max(0, attempt.cost))
+        if attempt.over_provisioned:
+            self._over_provisioned(*model).inc()
 
     async def watch(self) -> None:
         try:

@@ -65,7 +65,8 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
-        raise RootwayError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise RootwayError(f"cannot listen on {host} port {port}: {cause}") from None
 
 
 def address_of(listener: socket.socket) -> str:

@@ -45,4 +45,5 @@ ACCOUNT = shape(
     explanation=str,
 )
 RESULT = shape("Ran", by_name(Result), decision=DECISION)
+BATCH = shape("DecidedBatch", decisions=list[DECISION])  # type: ignore[valid-type]
 DECISIONS = shape("DecisionPage", decisions=list[DECISION], next=str | None)  # type: ignore[valid-type]

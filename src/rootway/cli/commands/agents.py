@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rootway.cli.columns import say_columns
 from rootway.cli.options import config_option, json_option, open_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
     from rootway.runtime.colony import Colony
@@ -70,7 +69,7 @@ def _show_agents(agents: list["AgentReport"], as_json: bool) -> None:
     if as_json:
         say_json({"agents": agents})
     elif agents:
-        say_columns(_HEAD, (row for agent in agents for row in _rows(agent)))
+        say_table(_HEAD, (row for agent in agents for row in _rows(agent)))
     else:
         say("The roster has no agents.")
 
@@ -92,7 +91,7 @@ def _show_events(colony: "Colony", kinds: tuple[str, ...], name: str | None, lim
     if as_json:
         say_json({"events": events})
     elif events:
-        say_columns(
+        say_table(
             ("time", "event", "by", "agent", "region", "marker", "value", "detail"),
             (
                 (f"{datetime.fromtimestamp(e.at):%F %T}", e.kind, e.by, e.agent, e.region, e.type, e.value, e.detail)

@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from rootway.cli.columns import say_columns
 from rootway.cli.options import config_option, json_option, open_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_json, say_table
 
 
 @click.command("artifacts")
@@ -34,14 +33,14 @@ def command(config: Path, state: str | None, as_json: bool) -> None:
     if standing.history:
         say("")
         moves = [(m.version, m.action, m.proposal or "factory", _when(m.at), m.by, m.reason) for m in standing.history]
-        say_columns(("version", "action", "candidate", "at", "by", "reason"), moves)
+        say_table(("version", "action", "candidate", "at", "by", "reason"), moves)
     if candidates:
         say("")
         rows = [
             (one.id, one.status, _when(one.proposal.at), one.report.past.different, ", ".join(one.report.classes))
             for one in candidates
         ]
-        say_columns(("candidate", "status", "built", "turns changed", "artifacts"), rows)
+        say_table(("candidate", "status", "built", "turns changed", "artifacts"), rows)
 
 
 def _when(at: float) -> str:

@@ -40,9 +40,9 @@ def command(config: Path, state: str | None, as_json: bool, live: bool, strict: 
     Exits with 1 on an error. The state is neither read nor changed.
     """
     if schema:
-        from rootway.config.schema import config_schema
+        from rootway.cli.schema import schema_text
 
-        say_json(config_schema())
+        click.echo(schema_text(), nl=False)
         return
     try:
         findings = _examine(config, live)
@@ -101,4 +101,6 @@ def _print(findings: Findings, path: Path) -> None:
     for probe in findings.live:
         say(f"{'ok' if probe.ok else 'FAILED'}: {probe.name}: {probe.detail}")
     if not findings.errors:
-        say(f"{path} is valid. Missions: {findings.missions}; examples: {findings.examples}.")
+        failed = sum(not probe.ok for probe in findings.live)
+        but = f", but {failed} of {len(findings.live)} live checks failed" if failed else ""
+        say(f"{path} is valid{but}. Missions: {findings.missions}; examples: {findings.examples}.")

@@ -23,6 +23,8 @@ def command(
     thread: str | None, user: str | None, before: float | None, config: Path, state: str | None, as_json: bool
 ) -> None:
     """Erase from the disk the text that matches every filter. The decisions stay, and still replay."""
+    if thread is None and user is None and before is None:
+        raise click.ClickException("say what to forget: --thread, --user or --older-than (0s is everything)")
     router = open_router(config, state)
     erased = router.forget(thread=thread, user=user, older_than=None if before is None else time.time() - before)
     if as_json:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.columns import say_columns
 from rootway.cli.options import config_option, json_option, open_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_json, say_table
 
 _QUOTED = 70
 
@@ -25,11 +24,11 @@ def command(limit: int, config: Path, state: str | None, as_json: bool) -> None:
     if inbox.reviews:
         say("Users' corrections. They steer nobody else until you repeat or overrule them.")
         rows = [(one.decision, one.was, one.mission, one.by, _brief(one.text)) for one in inbox.reviews]
-        say_columns(("decision", "was", "they say", "by", "turn"), rows)
+        say_table(("decision", "was", "they say", "by", "turn"), rows)
         say("")
     if inbox.turns:
         say("The turns most worth labelling.")
-        say_columns(
+        say_table(
             ("decision", "went to", "chance", "options", "turn"),
             [
                 (t.decision, t.mission or t.disposition, t.chance, " ".join(t.options), _brief(t.text))
@@ -44,7 +43,7 @@ def command(limit: int, config: Path, state: str | None, as_json: bool) -> None:
         say("".join(f"  - {_brief(example)}\n" for example in cluster.examples))
     if inbox.rules:
         say("Proposed rules. Judge one with: rootway learn --rule ID")
-        say_columns(
+        say_table(
             ("id", "phrase", "mission", "corrections"),
             [(r.id, r.phrase, r.mission, len(r.decisions)) for r in inbox.rules],
         )

@@ -10,14 +10,21 @@ from rootway.cli.options import config_option, state_option
 from rootway.cli.output import say
 from rootway.cli.writing import write_new_roster
 
+_SCHEMA = "rootway.schema.json"
+
 
 @click.command()
 @config_option
 @state_option
 def command(config: Path, state: str | None) -> None:
-    """Write a starter roster. An existing file is never overwritten."""
+    """Write a starter roster, and its JSON Schema for your editor. An existing file is never overwritten."""
+    from rootway.cli.schema import schema_text
+
     starter = resources.files("rootway.config").joinpath("starter.yaml").read_bytes()
-    write_new_roster(config, starter)
+    write_new_roster(config, f"# yaml-language-server: $schema={_SCHEMA}\n".encode() + starter)
+    if not (schema := config.with_name(_SCHEMA)).exists():
+        write_new_roster(schema, schema_text())
     option = "" if config == Path("rootway.yaml") else f" --config {shlex.quote(str(config))}"
     option += f" --state {shlex.quote(state)}" if state and "://" not in state else ""
-    say(f'Wrote {config}. Route a turn with:\n\n  rootway try{option} "why was I charged twice?"')
+    say(f"Wrote {config}, which points editors to {_SCHEMA}. Route a turn with:")
+    say(f'\n  rootway try{option} "why was I charged twice?"')

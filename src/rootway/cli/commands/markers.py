@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from rootway.cli.columns import say_columns
 from rootway.cli.options import config_option, json_option, open_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_json, say_table
 from rootway.contracts.errors import InputError
 from rootway.contracts.markers import WORKSPACE, MarkerView
 
@@ -97,7 +96,7 @@ def _show(markers: list[MarkerView], as_json: bool) -> None:
     if as_json:
         say_json({"markers": markers})
     elif markers:
-        say_columns(
+        say_table(
             ("region", "type", "intensity", "steering", "half-life", "from", "tags", "payload"), map(_row, markers)
         )
     else:
@@ -116,7 +115,7 @@ def _show_regions(colony: "Colony", as_json: bool) -> None:
     if as_json:
         say_json({"regions": regions})
         return
-    say_columns(
+    say_table(
         ("region", "inside", "open to", "markers", "health"),
         (
             (

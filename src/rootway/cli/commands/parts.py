@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from rootway.cli.columns import say_columns
 from rootway.cli.options import config_option, json_option, open_store, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
     from rootway.evaluation.ladder import Level
@@ -33,6 +32,6 @@ def command(demote: "tuple[str, Level] | None", reason: str, config: Path, state
         say_json([msgspec.structs.asdict(one) | {"level": one.level} for one in components])
     elif components:
         rows = [(one.name, one.slot, one.level, one.digest[:12], one.origin or None, one.fate) for one in components]
-        say_columns(("part", "slot", "level", "version", "origin", "fate"), rows)
+        say_table(("part", "slot", "level", "version", "origin", "fate"), rows)
     else:
         say("No part is on the ladder.")

@@ -29,13 +29,19 @@ def command(
     delivery = open_router(config, state, background=not words).delivery
     thread = thread or (None if words else f"run-{uuid.uuid4().hex[:8]}")
 
+    ok, streamed = True, False
+
     async def show(piece: str) -> None:
+        nonlocal streamed
+        streamed = True
         say(piece, end="")
 
-    ok = True
     for text in turns(words):
+        streamed = False
         result = delivery.loop.wait(delivery.run(Turn(text, thread, mission=mission), emit=None if as_json else show))
-        report(result, as_json, streamed=True)
+        if streamed:
+            say("")
+        report(result, as_json, streamed=streamed)
         if result.approval and words and not as_json:
             say(f"From the shell: rootway approve {result.approval}", err=True)
         ok = succeeded(result)

@@ -1,19 +1,24 @@
 """Routing and running a turn, and the work that then waits for a human."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 from msgspec import Meta, Struct
 
 from rootway.contracts.authority import Approval, ApprovalStatus
+from rootway.contracts.errors import InputError
 from rootway.contracts.execution import Ask, Receipt, ReceiptState, Result
 from rootway.contracts.rendering import timestamp
 from rootway.contracts.turn import Turn
+from rootway.runtime.checks import check_text
 from rootway.server import shapes
 from rootway.server.api import Api
 from rootway.server.call import Call
 from rootway.server.leaving import WhileClientWaits
+from rootway.server.replies import Reply
 
 api = Api("Turns")
+
+MAX_BATCH: Final = 1000
 
 
 class TurnRequest(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -26,6 +31,11 @@ class TurnRequest(Struct, kw_only=True, forbid_unknown_fields=True):
 
 class RunRequest(TurnRequest, kw_only=True):
     capability: str | None = None
+
+
+class Batch(Struct, forbid_unknown_fields=True):
+    texts: Annotated[list[str], Meta(min_length=1, max_length=MAX_BATCH)]
+    user: str | None = None
 
 
 class ShownApproval(Struct):
@@ -68,6 +78,27 @@ async def route(call: Call, body: TurnRequest) -> dict[str, Any]:
     decision = (await call.runtime.decide(_turn(call, body))).decision
     call.decided(decision)
     return decision.to_dict()
+
+
+@api.route("POST", "/v1/route/batch", may="turn", returns=shapes.BATCH)
+async def route_batch(call: Call, body: Batch) -> Reply:
+    """Decide and record up to 1,000 turns that share no thread. Each counts as a request towards the key's rate."""
+    principal, server = call.speak_for(body.user), call.server
+    if len(body.texts) > call.key.rate:
+        raise InputError(f"this key may make {call.key.rate:,} requests a minute, so a batch may hold no more turns")
+    for text in body.texts:
+        check_text(text)
+    server.keys.charge(call.key, len(body.texts), paid=1)
+
+    def route_all() -> Reply:
+        decisions = call.router.route_many(body.texts, principal=principal)
+        for decision in decisions:
+            server.metrics.count_decision(decision)
+        return Reply.json({"decisions": [decision.to_dict() for decision in decisions]})
+
+    # One at a time, so that batches never take all the threads, which the operator's controls need too.
+    async with server.batching:
+        return await server.in_thread(route_all)
 
 
 @api.route("POST", "/v1/run", may="turn", returns=shapes.RESULT)

@@ -6,7 +6,7 @@ import { Markers } from "../parts/markers.js";
 import { LAYERS, Topology } from "../parts/topology.js";
 import { html } from "../ui.js";
 
-const EVENTS = "placed,removed,restored,violation,misleading,sentinel,stress,reaction,too_deep,released";
+const EVENTS = "placed,removed,restored,violation,accused,misleading,sentinel,stress,reaction,too_deep,released";
 
 export function Loom({ route }) {
   const { layer = "all", region: wanted } = route.params;

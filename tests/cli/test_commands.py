@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 
 import pytest
@@ -10,6 +11,11 @@ from click.testing import CliRunner
 
 from rootway.cli import main
 from tests.spine.support import MISSIONS, REFUND, RESTART, write_roster
+
+
+@pytest.fixture
+def roster(tmp_path):
+    return tmp_path / "rootway.yaml"
 
 
 @pytest.fixture
@@ -44,6 +50,18 @@ def test_piped_lines_are_one_thread_and_a_dash_is_one_turn(rootway):
     lines = rootway("try --json", input=f"\ufeff{REFUND}\r\n\r\ngo ahead\r\n").splitlines()
     assert [json.loads(line)["mission"] for line in lines] == ["billing", "billing"]
     assert len(rootway("try - --json", input=f"{REFUND}\ngo ahead\n").splitlines()) == 1
+
+
+def test_a_batch_gives_one_line_for_each_and_shares_no_thread(rootway):
+    lines = rootway("try --batch", input=f"{REFUND}\n\n{RESTART}\n").splitlines()
+    assert [line.split("\t")[0] for line in lines] == ["billing", "-", "servers"]
+    assert json.loads(rootway("try --batch --json", input=REFUND))["thread"] is None
+
+
+def test_help_lists_each_command_once_and_a_slip_is_met_with_the_name(rootway):
+    listed = re.findall(r"^  (\w+)  ", rootway("--help"), re.MULTILINE)
+    assert sorted(listed) == main.list_commands(None)
+    assert "Did you mean 'check'?" in rootway("chek", exit_code=2)
 
 
 def test_replay_against_shows_the_turns_that_would_move(rootway, roster):
