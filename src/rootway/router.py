@@ -37,7 +37,8 @@ if TYPE_CHECKING:
     from rootway.learning.controller import Activation
     from rootway.migration.migration import Migration
     from rootway.runtime.account import Account
-    from rootway.runtime.replay import Comparison, Replay
+    from rootway.runtime.replay import Replay
+    from rootway.runtime.what_if import Comparison
 
 StatePath = str | os.PathLike[str]
 
@@ -67,9 +68,13 @@ class Router:
         parts: Parts | None = None,
         artifacts: Artifacts = FACTORY,
         background: bool = True,
+        lazy: bool = False,
     ) -> None:
-        """Without `background`, this router leaves deferred work to others on the same state."""
-        self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts)
+        """Without `background`, this router leaves deferred work to others on the same state.
+
+        A `lazy` one loads its models only when it first decides, so it opens quickly to gate, correct or forget.
+        """
+        self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts, lazy=lazy)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)
         self.learning = Learner(self.runtime, pinned=artifacts is not FACTORY, background=background)
@@ -201,18 +206,20 @@ class Router:
         """Block a mission or make it need approval, at once and on every router of this state. `open` lifts that."""
         self.runtime.gate(mission, access, by, reason)
 
-    def replay(self, *, from_text: bool = False, **filters: str | float | None) -> "Replay":
+    def replay(self, *, from_text: bool = False, workers: int | None = None, **filters: str | float | None) -> "Replay":
         """Decide past turns again from their recorded evidence, or from their text, and count any that differ."""
         from rootway.runtime.replay import replay
 
-        return replay(self.runtime, Query(**filters), from_text)  # type: ignore[arg-type]
+        return replay(self.runtime, Query(**filters), from_text, workers)  # type: ignore[arg-type]
 
-    def compare(self, config: LoadedConfig | StatePath, **filters: str | float | None) -> "Comparison":
+    def compare(
+        self, config: LoadedConfig | StatePath, *, workers: int | None = None, **filters: str | float | None
+    ) -> "Comparison":
         """Which past turns another config would route differently. Changes nothing."""
-        from rootway.runtime.replay import compare
+        from rootway.runtime.what_if import compare
 
         loaded = config if isinstance(config, LoadedConfig) else load_config(Path(config))
-        return compare(self.runtime, loaded, Query(**filters))  # type: ignore[arg-type]
+        return compare(self.runtime, loaded, Query(**filters), workers)  # type: ignore[arg-type]
 
     def learn(self, *, activate: bool = False, by: Principal = OPERATOR) -> "Candidate":
         """Build and judge artifacts from the ledger. With `activate`, make them live if the gates pass."""

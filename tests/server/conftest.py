@@ -20,7 +20,7 @@ def compile_each_roster_once(monkeypatch):
         name = repr((config.missions, config.general, config.out_of_scope, config.encoder))
         return COMPILED.get(name) or COMPILED.setdefault(name, compile_scorers(config, *arguments, **options))
 
-    monkeypatch.setattr("rootway.runtime.live.compile_scorers", remembered)
+    monkeypatch.setattr("rootway.runtime.compiling.compile_scorers", remembered)
 
 
 @pytest.fixture

@@ -287,6 +287,27 @@ def test_a_bare_reply_is_never_put_up_for_approval(open_router, turns):
     assert (last.status, last.approval, router.approvals()) == ("not_run", None, [])
 
 
+@pytest.mark.parametrize("thanks", ["thanks", "Great, thank you so much!", "👍"])
+@pytest.mark.parametrize("opening", [(), ("/use billing",)])
+def test_thanks_for_approved_work_asks_for_no_approval(open_router, opening, thanks):
+    router = open_router(**GATED)
+    last = [router.run(text, "t") for text in (*opening, REFUND, "/approve", thanks)][-1]
+    assert (last.decision.disposition, last.decision.control, last.status) == ("control", "acknowledge", "not_run")
+    assert router.route("and the other one too", "t").mission == "billing"
+    assert router.replay().different == 0
+
+
+def test_a_refused_command_leaves_the_thread_as_it_was(open_router):
+    router = open_router(health={"data": "local_only"}, billing={"access": "blocked"})
+    *_, refused, follow_up = (router.route(text, "t") for text in (MEDICAL, "/use billing", "go ahead"))
+    assert (refused.disposition, follow_up.mission, follow_up.data) == ("blocked", "health", "local_only")
+
+
+def test_commands_have_a_consequence_too(router):
+    classes = [router.route(text, "t").consequence for text in ("/help", "/use billing", "/approve")]
+    assert classes == ["low", "normal", "high"]
+
+
 def test_a_late_yes_is_told_how_to_approve(open_router):
     router = open_router(**GATED)
     held, _, late = (router.run(text, "t") for text in (REFUND, "/why", "yes"))

@@ -1,6 +1,6 @@
 """The immutable result of routing one turn."""
 
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 
@@ -12,11 +12,13 @@ from rootway.contracts.turn import Principal
 Disposition = Literal[
     "routed", "no_match", "control", "authorization_required", "blocked", "clarification_required", "router_failure"
 ]
+HELD: Final = ("authorization_required", "blocked")
+"""The dispositions in which governance stopped the work."""
 Grade = Literal["certain", "high", "medium", "low", "none"]
 EvidenceClass = Literal["authoritative", "deterministic", "contextual", "historical", "probabilistic", "none"]
 Rung = Literal["intuition", "memory", "encoder", "model"]
 Verdict = Literal["allowed", "grantable", "denied", "unavailable", "not_needed"]
-Control = Literal["use", "release", "exclude", "correct", "approve", "deny", "why", "help"]
+Control = Literal["use", "release", "exclude", "correct", "approve", "deny", "why", "help", "acknowledge"]
 Mode = Literal[
     "no-routing-reasoning",
     "reduced-context",

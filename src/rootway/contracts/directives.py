@@ -31,6 +31,8 @@ class Directives(Struct, frozen=True, omit_defaults=True, gc=False):
     """The whole turn is an unqualified yes or no."""
     choice: str | int | None = None
     """The whole turn picks an option: a mission by name, or a position from 1 (-1 is the last)."""
+    pleasantry: bool = False
+    """The whole turn is thanks, a greeting or the like, and asks for nothing."""
 
 
 NO_DIRECTIVES = Directives()

@@ -8,6 +8,11 @@ class RootwayError(Exception):
 class ConfigError(RootwayError, ValueError):
     """A file that the user wrote cannot be used."""
 
+    def __init__(self, *args: object, at: tuple[str | int, ...] = ()) -> None:
+        """`at` is the path of the setting at fault, by which the loader finds its line."""
+        super().__init__(*args)
+        self.at = at
+
 
 class InputError(RootwayError, ValueError):
     """An argument has the wrong type or is past a limit."""

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rootway.contracts.decision import Decision, Rung, Step
+from rootway.contracts.decision import Decision, EvidenceClass, Rung, Step
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.rendering import timestamp
 
@@ -32,6 +32,14 @@ _RUNGS: Final[dict[Rung, str]] = {
     "encoder": "the encoder",
     "model": "a model",
 }
+_GROUNDS: Final[dict[EvidenceClass, str]] = {
+    "authoritative": ", on an instruction",
+    "deterministic": ", on the turn's wording",
+    "contextual": ", on the thread",
+    "historical": ", on history",
+    "probabilistic": ", on an estimate of its meaning",
+    "none": "",
+}
 _VERDICTS: Final = {
     "allowed": "allowed it",
     "grantable": "will allow it once it is approved",
@@ -45,7 +53,7 @@ def explain(decision: Decision) -> str:
     confidence, who = decision.confidence, decision.principal
     doubt = ", accepted in spite of doubt" if confidence.uncertain else ""
     reasons = f" ({', '.join(decision.ruling.reasons)})" if decision.ruling.reasons else ""
-    grounds = "" if confidence.evidence_class == "none" else f" (evidence class: {confidence.evidence_class})"
+    grounds = _GROUNDS[confidence.evidence_class]
     failed = decision.disposition == "router_failure"
     governance = "No permit was given" if failed else f"Governance {_VERDICTS[decision.ruling.verdict]}"
     origin = [f"from {who.id}", who.user and f"for user {who.user}", decision.thread and f"in thread {decision.thread}"]
@@ -73,9 +81,10 @@ def _headline(decision: Decision) -> str:
     because = f", because of {_SOURCES[leader.source]}" if leader else ""
     if leader and decision.confidence.evidence_class == "authoritative":
         because = f": {_SOURCES[leader.source]}"
+    answered = ", so it is for general" if decision.ruling.verdict == "allowed" else ""
     headlines = {
         "routed": f"Routed to {decision.mission}{because}.",
-        "no_match": "No mission owns this turn.",
+        "no_match": f"No mission owns this turn{answered}.",
         "control": f"A command to the router: {decision.control} {decision.mission or ''}".rstrip() + ".",
         "authorization_required": f"For {decision.mission or 'general'}{because}. It needs approval.",
         "blocked": f"For {decision.mission}{because}. It is blocked." if decision.mission else "A blocked command.",

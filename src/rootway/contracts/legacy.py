@@ -40,11 +40,14 @@ class Legacy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def check_against(self, missions: Iterable[str], duties: Iterable[Duty | None]) -> None:
         if unknown := sorted(set(filter(None, self.names.values())) - set(missions)):
-            raise ConfigError(f"`legacy.names` maps to {', '.join(unknown)}, and no mission has that name")
+            raise ConfigError(
+                f"`legacy.names` maps to {', '.join(unknown)}, and no mission has that name", at=("legacy", "names")
+            )
         if not self.local and any(duty and duty.data == "local_only" for duty in duties):
             raise ConfigError(
                 "the legacy router is sent every turn, and some are local_only; "
-                "write `local: true` under `legacy` if it keeps them on your own machines"
+                "write `local: true` under `legacy` if it keeps them on your own machines",
+                at=("legacy",),
             )
 
 

@@ -46,3 +46,12 @@ class Snapshot(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
 
 
 NEW_THREAD = Snapshot()
+
+
+class Visit(Struct, frozen=True, gc=False):
+    """What delivery has prepared for a turn, so that it costs a database server one read and one write."""
+
+    snapshot: Snapshot | None = None
+    """The thread, if it has just been read."""
+    place: bytes | None = None
+    """A mark under which the thread is filed as the turn leaves it."""

@@ -1,10 +1,15 @@
 """A turn as it enters the router, and who sent it."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Mandate
 from rootway.contracts.terms import DataClass, Role
+
+if TYPE_CHECKING:
+    from rootway.contracts.thread import Visit
 
 
 class Principal(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -40,3 +45,9 @@ class Turn(Struct, frozen=True, gc=False):
     legacy: Evidence | None = None
     """The choice of the router that rootway is replacing, where that one has the authority."""
     mandate: Mandate | None = None
+    visit: "Visit | None" = None
+
+    @property
+    def may_direct(self) -> bool:
+        """Whether the text is read for directives. An agent's never is."""
+        return self.typed and self.principal.role != "agent"

@@ -4,17 +4,19 @@ from collections.abc import Generator
 from typing import Any, Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.authority import Authority
 from rootway.contracts.decision import Confidence, Decision, Disposition, Ruling, Verdict
 from rootway.contracts.record import Findings
 from rootway.contracts.terms import GENERAL
 from rootway.engine import messages
-from rootway.engine.intent import controls_used
+from rootway.engine.intent import PLAIN, controls_used
 from rootway.engine.requests import READ_AUTHORITY, Keep, Request
 from rootway.engine.working import Fault, Intent, WorkingRecord
 from rootway.governance.permit import Permit
 from rootway.routing.confidence import confidence_of
+from rootway.routing.consequence import OF_CONTROL
 from rootway.routing.policy import DIRECTED
 
 _NOT_NEEDED: Final = Ruling("not_needed")
@@ -42,6 +44,8 @@ def commit(record: WorkingRecord, executing: bool) -> Generator[Request, Any, Co
         return fail(record, "authority")
     record.findings.epoch = authority.epoch
     intent = record.intent
+    if intent is PLAIN:
+        return _propose(record, authority, executing)
     ruling = _rule_commands(record, authority)
     if ruling.verdict in ("denied", "unavailable"):
         return _seal(record, "blocked", intent.directives.standing, ruling)
@@ -51,7 +55,7 @@ def commit(record: WorkingRecord, executing: bool) -> Generator[Request, Any, Co
         if not record.findings.kept:
             return fail(record, "durability")
     if intent.control:
-        said = intent.directives
+        said, record.consequence = intent.directives, OF_CONTROL.get(intent.control, "low")
         return _seal(record, "control", said.standing or said.corrected_to or said.assignment, ruling)
     return _propose(record, authority, executing)
 
@@ -95,6 +99,10 @@ def _propose(record: WorkingRecord, authority: Authority, executing: bool) -> Co
         )
     else:
         ruling = state.governor.rule(intake.principal, target, authority, record.data, directed, approved)
+    if ruling.verdict == "grantable" and selection.basis in ("continuity", "standing") and _asks_nothing(record):
+        record.intent, record.selection = replace(record.intent, control="acknowledge"), None
+        record.consequence = "low"
+        return _seal(record, "control", None, _NOT_NEEDED)
     if target != GENERAL:
         return _seal(record, _OF_WORK[ruling.verdict], target, ruling, permit)
     return _seal(
@@ -102,10 +110,17 @@ def _propose(record: WorkingRecord, authority: Authority, executing: bool) -> Co
     )
 
 
+def _asks_nothing(record: WorkingRecord) -> bool:
+    """Thanks for finished work is no request to approve. After a question or a held request, it may be an answer."""
+    thread = record.intake.snapshot
+    waits = thread.asked or (thread.held is not None and thread.held == thread.head.last_work)
+    return record.intent.directives.pleasantry and not waits
+
+
 def _seal(
     record: WorkingRecord, disposition: Disposition, mission: str | None, ruling: Ruling, permit: Permit | None = None
 ) -> Committed:
-    message = messages.reply(record, disposition, mission, ruling)
+    message = None if disposition == "routed" else messages.reply(record, disposition, mission, ruling)
     return Committed(_decision(record, disposition, mission, ruling, message), permit, record.findings, record.intent)
 
 

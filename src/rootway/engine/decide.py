@@ -4,11 +4,13 @@ from collections.abc import Callable, Generator
 from typing import Any, Final, TypeVar
 
 from rootway.contracts.decision import Clarification, Rung, Step
+from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.evidence import Evidence, Source
 from rootway.contracts.record import Findings, Intake
 from rootway.contracts.terms import DataClass
+from rootway.contracts.thread import NEW_THREAD
 from rootway.engine.commit import Committed, commit, fail
-from rootway.engine.intent import classify_turn
+from rootway.engine.intent import PLAIN, classify_turn
 from rootway.engine.requests import (
     AskModel,
     BreakTie,
@@ -46,11 +48,14 @@ _SCORE_ALL: Final = Score(())
 
 def decide(state: EffectiveState, intake: Intake, executing: bool = False) -> Stage[Committed]:
     """Yields requests, is sent their answers, and ends in exactly one decision. Only `executing` earns a permit."""
-    intent = classify_turn(intake.directives, intake.snapshot)
-    orders = orders_after(intent.directives, intake.snapshot.orders)
-    record = WorkingRecord(state, intake, intent, orders, Findings(), {}, [], data=intake.data)
+    intent, orders = PLAIN, intake.snapshot.orders
+    if intake.directives is not NO_DIRECTIVES:
+        intent = classify_turn(intake.directives, intake.snapshot)
+        orders = orders_after(intent.directives, orders)
+    record = WorkingRecord(state, intake, intent, orders, Findings(), {}, [], intake.data)
     try:
-        _gather_directives(record)
+        if intent is not PLAIN or orders != NEW_THREAD.orders or intake.requested or intake.legacy or intake.resumption:
+            _gather_directives(record)
         if intent.clarification:
             record.clarification = intent.clarification
         elif not intent.control:
@@ -98,7 +103,7 @@ def _choose(record: WorkingRecord) -> Stage[bool]:
     directed = select_directed(claims, state.config.missions) if claims else None
     # Another router's choice says nothing of whose data the turn holds.
     if directed is None or (directed.basis == "legacy" and state.eligibility.private):
-        scored: Scored | None = yield _score_request(record)
+        scored: Scored | None = yield _score_request(record) if intake.snapshot.head.owner else _SCORE_ALL
         if scored is None:
             return False
         for evidence in scored.evidence:
@@ -144,7 +149,7 @@ def _request(record: WorkingRecord, selection: Selection, rung: Rung, budget: Bu
     state = record.state
     if rung == "memory":
         # The operator may have moved this very turn to a mission that its words do not suggest at all.
-        return Recall(tuple(name for name in state.config.missions if name not in state.eligibility.unranked))
+        return Recall(state.ranked)
     candidates = shortlist(record.claims, state.eligibility.unranked, budget.candidates)
     if rung == "encoder":
         return Encode(candidates)
@@ -162,7 +167,7 @@ def _question(selection: Selection, owner: str | None) -> QuestionKind:
 
 def _admit(record: WorkingRecord, request: Recall | BreakTie | Encode | AskModel, answer: Evidence | None) -> None:
     """A verdict on anything but the candidates that were fixed beforehand is no evidence."""
-    if answer and answer.source == SOURCE_OF[type(request)] and set(answer.missions) <= set(request.candidates):
+    if answer and answer.source == SOURCE_OF[type(request)] and all(m in request.candidates for m in answer.missions):
         record.add(answer)
     elif isinstance(request, Encode | AskModel):
         record.degraded = True

@@ -1,5 +1,7 @@
 """Control classification: tells work from commands, and an answer from a new request."""
 
+from typing import Final
+
 from msgspec.structs import replace
 
 from rootway.contracts.decision import Clarification, Control
@@ -7,12 +9,11 @@ from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.contracts.thread import Head, Question, Snapshot
 from rootway.engine.working import Intent
 
-_PLAIN = Intent(NO_DIRECTIVES)
+PLAIN: Final = Intent(NO_DIRECTIVES)
+"""A request, and nothing else."""
 
 
 def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
-    if directives is NO_DIRECTIVES:
-        return _PLAIN
     head = snapshot.head
     if directives.command == "approve" and directives.has_request:
         return Intent(directives, "help")  # "/approve but only half" approves nothing.
@@ -31,8 +32,6 @@ def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
 
 def controls_used(intent: Intent) -> list[Control]:
     """Every command in the turn. Each crosses governance, also when a request comes with it."""
-    if intent is _PLAIN:
-        return []
     said = intent.directives
     used: dict[Control, object] = {
         "use": said.standing,

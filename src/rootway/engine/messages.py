@@ -28,8 +28,6 @@ _MISSIONS_LISTED: Final = 12
 
 
 def reply(record: WorkingRecord, disposition: Disposition, mission: str | None, ruling: Ruling) -> str | None:
-    if disposition == "routed":
-        return None
     if disposition == "no_match":
         return None if ruling.verdict == "allowed" else "No mission here handles that."
     if disposition == "authorization_required":
@@ -44,11 +42,18 @@ def reply(record: WorkingRecord, disposition: Disposition, mission: str | None, 
     return _control_reply(record, mission)
 
 
-def approval_request(approval: Approval, what: str) -> str:
-    """`what` is the exact request or tool call, which is shown to the user and never recorded."""
+def approval_request(approval: Approval, what: str, in_doubt: str | None) -> str:
+    """`what` is the exact request or tool call, which is shown to the user and never recorded.
+
+    `in_doubt` is a decision that sent the very same, with an outcome that is still unknown.
+    """
+    warning = in_doubt and (
+        f"Warning: this was sent before, as decision {in_doubt}, and whether it took effect is unknown. "
+        "Find that out first, or it may be done twice.\n\n"
+    )
     minutes = max(1, round((approval.expires - approval.at) / 60))
     return (
-        f"{approval.mission} needs approval for:\n\n{what}\n\n"
+        f"{approval.mission} needs approval for:\n\n{what}\n\n{warning or ''}"
         f"Reply `/approve {approval.code}` or `/deny {approval.code}` within {minutes} minutes."
     )
 
@@ -72,6 +77,7 @@ def _control_reply(record: WorkingRecord, mission: str | None) -> str | None:
         "release": "Routing is automatic again.",
         "correct": "There is no earlier turn here to correct.",
         "help": HELP,
+        "acknowledge": "Noted. Nothing more was done.",
     }
     return fixed.get(control or "")
 

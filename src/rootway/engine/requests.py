@@ -28,7 +28,7 @@ class Scored(Struct, frozen=True, gc=False):
 class Recall(Struct, frozen=True):
     """Where was this very turn said to belong, among these? Answer: `Evidence`."""
 
-    candidates: tuple[str, ...]
+    candidates: frozenset[str]
 
 
 class BreakTie(Struct, frozen=True):

@@ -30,7 +30,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 class EffectiveState:
-    def __init__(self, manifest: Manifest, id: str | None = None) -> None:
+    def __init__(self, manifest: Manifest, id: str | None = None, governor: Governor | None = None) -> None:
         """A stored manifest keeps its `id`, though a later release may encode it with more fields."""
         self.manifest = manifest
         self.document = msgspec.json.encode(manifest)
@@ -38,7 +38,8 @@ class EffectiveState:
         self.config = manifest.config
         # Without `general`, nobody would answer a turn that left its thread.
         self.policy = manifest.policy if manifest.config.general else replace(manifest.policy, leave=2.0)
-        self.governor = Governor(manifest.config, manifest.cedar, manifest.base_cedar)
+        self.governor = governor or Governor(manifest.config, manifest.cedar, manifest.base_cedar)
         self.eligibility = self.governor.eligibility
+        self.ranked = frozenset(manifest.config.missions) - self.eligibility.unranked
         self.judge = Judge(manifest.policy)
         self.costly = costly_missions(manifest.config, self.eligibility)

@@ -39,10 +39,10 @@ class WorkingRecord(Struct, gc=False):
     findings: Findings
     claims: dict[Source, Evidence]
     steps: list[Step]
+    data: DataClass
     selection: Selection | None = None
     row: Row = Row("unassessed", (), "flag", "none")
     consequence: Consequence = "low"
-    data: DataClass = "any"
     clarification: Clarification | None = None
     degraded: bool = False
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Final, Literal
 
@@ -21,9 +21,11 @@ from rootway.evaluation.subject import Answer, Subject, answer_of
 from rootway.evaluation.suites.harness import part_digest
 from rootway.evaluation.suites.scorer import ScorerFactory
 from rootway.providers.selection import Catalog, select
+from rootway.routing.directives import DirectiveReader
 from rootway.routing.policy import Policy
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, LiveState, Parts
+from rootway.runtime.past import is_portable, same_state
 from rootway.runtime.running.delivery import Delivery
 from rootway.shaping.shape import duty_of
 from rootway.store.store import IN_MEMORY
@@ -98,11 +100,24 @@ def roster_subject(name: str, setup: Setup) -> Subject:
     return Subject(
         name=name,
         digest=live.effective.id,
-        open=functools.partial(_open, setup),
+        open=functools.partial(_open, setup, live.effective.id),
         config=config,
         taught=tuple(text for examples in setup.artifacts.examples.values() for text, _ in examples),
         details=details,
         describe=_Sandbox.describe,
+        is_divisible=functools.partial(_none_corrects, live.reader) if _is_self_contained(setup) else None,
+    )
+
+
+def _is_self_contained(setup: Setup) -> bool:
+    """A model's budget is kept by one process."""
+    return is_portable(setup.parts) and setup.scorer is None and not setup.loaded.config.reasoning
+
+
+def _none_corrects(reader: DirectiveReader, texts: Iterable[str]) -> bool:
+    """A correction steers turns in other threads, which another process would never hear of."""
+    return not any(
+        said.correction or said.corrected_to or said.command == "wrong" for said, _ in map(reader.read, texts)
     )
 
 
@@ -137,10 +152,11 @@ class _Sandbox:
 
 
 @contextmanager
-def _open(setup: Setup) -> Iterator[_Sandbox]:
-    runtime = Runtime(setup.loaded, IN_MEMORY, setup.bound_parts(), setup.artifacts)
+def _open(setup: Setup, state: str) -> Iterator[_Sandbox]:
+    runtime = Runtime(setup.loaded, IN_MEMORY, setup.bound_parts(), setup.artifacts, quiet=True)
     # Delivery is what lets routing put a question to a model.
     with closing(Delivery(runtime, background=False)):
         # Upkeep refreshes the tie-break's history on a timer, which would make answers depend on the run's speed.
         runtime.upkeep.stop()
+        same_state(state, runtime.live)
         yield _Sandbox(runtime, setup.reads_directives)

@@ -34,6 +34,7 @@ class Governor:
             access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
         )
         self._cached_act = lru_cache(_CACHED_RULINGS)(self._act)
+        self._cached_control = lru_cache(_CACHED_RULINGS)(self._control)
         self._cached_providers = lru_cache(_CACHED_RULINGS)(self._providers)
         self._cached_ceiling = lru_cache(_CACHED_RULINGS)(self._ceiling)
 
@@ -85,7 +86,7 @@ class Governor:
         return Permit(decision, principal, GENERAL, data, False, frozenset(), providers, frozenset())
 
     def rule_control(self, principal: Principal, control: Control) -> Ruling:
-        return self._policy.ask(principal, "control", Resource("Command", control))
+        return self._cached_control(self._as_seen(principal), control)
 
     def rule_approver(self, approver: Principal, approval: Approval, authority: Authority) -> Ruling:
         if approval.mission not in self._duties:
@@ -96,6 +97,9 @@ class Governor:
     def _as_seen(self, principal: Principal) -> Principal:
         """Principals that the policy cannot tell apart share their cached rulings."""
         return principal if self._policy.knows_principals else _ANYONE_IN[principal.role]
+
+    def _control(self, principal: Principal, control: Control) -> Ruling:
+        return self._policy.ask(principal, "control", Resource("Command", control))
 
     def _act(
         self, principal: Principal, mission: str, authority: Authority, data: DataClass, directed: bool, approved: bool

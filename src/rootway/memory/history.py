@@ -28,19 +28,22 @@ class History:
     """Immutable once built. `routed` counts the recent turns that each mission took without complaint."""
 
     def __init__(self, corrections: Iterable[Correction] = (), routed: Mapping[str, int] | None = None) -> None:
-        self.corrections = {correction.origin: correction for correction in corrections}
+        self.corrections: dict[str, Correction] = {}
+        """The last word on each request, by the decision whose turn held it."""
         self.routed = routed or {}
-        self._by_turn: dict[bytes, dict[str, Correction]] = {}
+        self._by_turn: dict[tuple[bytes, str], tuple[Correction, ...]] = {}
         self._moves: Counter[tuple[str, str, str]] = Counter()
-        for correction in sorted(self.corrections.values(), key=lambda correction: correction.at):
-            self._by_turn.setdefault(correction.fingerprint, {})[correction.scope] = correction
-            if correction.was != correction.mission:
-                self._moves[correction.was or GENERAL, correction.mission, correction.strength] += 1
-        self._confused = {
-            (was, right)
-            for (was, right, strength), n in self._moves.items()
-            if strength == "strong" and n >= _CONFUSED_AFTER
-        }
+        for correction in corrections:
+            self._add(correction)
+
+    def extended(self, corrections: Iterable[Correction] = (), routed: Mapping[str, int] | None = None) -> "History":
+        """A copy that also knows these later corrections, or new counts. Turns in flight keep the one they pinned."""
+        later = History((), self.routed if routed is None else routed)
+        later.corrections, later._by_turn = self.corrections.copy(), self._by_turn.copy()
+        later._moves = self._moves.copy()
+        for correction in corrections:
+            later._add(correction)
+        return later
 
     def hint(
         self, fingerprint: bytes, scopes: tuple[str, ...], leaders: tuple[str, ...], learned: Container[tuple[str, str]]
@@ -48,16 +51,17 @@ class History:
         """A reason not to accept the fast result. It opposes, and so can never put a mission forward."""
         if self._correction_of(fingerprint, scopes):
             return Evidence("hint", leaders[:1], note="corrected", opposes=True)
-        if any((pair := (leaders[0], rival)) in self._confused or pair in learned for rival in leaders[1:3]):
-            return Evidence("hint", leaders[:1], note="confusion_pair", opposes=True)
+        for rival in leaders[1:3]:
+            if self._moves.get((leaders[0], rival, "strong"), 0) >= _CONFUSED_AFTER or (leaders[0], rival) in learned:
+                return Evidence("hint", leaders[:1], note="confusion_pair", opposes=True)
         return None
 
     def recall(
-        self, fingerprint: bytes, scopes: tuple[str, ...], candidates: Iterable[str], now: float
+        self, fingerprint: bytes, scopes: tuple[str, ...], candidates: Container[str], now: float
     ) -> Evidence | None:
         """Where this very turn was said to belong, if that is no mission or one of `candidates`."""
         correction = self._correction_of(fingerprint, scopes)
-        if correction is None or correction.mission not in (GENERAL, *candidates):
+        if correction is None or not (correction.mission == GENERAL or correction.mission in candidates):
             return None
         missions = () if correction.mission == GENERAL else (correction.mission,)
         return Evidence(
@@ -79,7 +83,7 @@ class History:
 
     def confusions(self) -> dict[tuple[str, str], Support]:
         """For each (routed to, belonged to), the corrections that say so."""
-        pairs = dict.fromkeys((was, right) for (was, right, _), _ in self._moves.most_common())
+        pairs = dict.fromkeys((was, right) for (was, right, _), _ in (+self._moves).most_common())
         return {pair: Support(self._moves[*pair, "strong"], self._moves[*pair, "unreviewed"]) for pair in pairs}
 
     def affinities(self) -> dict[str, Support]:
@@ -88,8 +92,23 @@ class History:
         missions = sorted({*self.routed, *(mission for mission, _ in labels)})
         return {m: Support(labels[m, "strong"], labels[m, "unreviewed"], self.routed.get(m, 0)) for m in missions}
 
+    def _add(self, correction: Correction) -> None:
+        if replaced := self.corrections.get(correction.origin):
+            turn = (replaced.fingerprint, replaced.scope)
+            self._by_turn[turn] = tuple(other for other in self._by_turn[turn] if other is not replaced)
+            self._count(replaced, -1)
+        self.corrections[correction.origin] = correction
+        turn = (correction.fingerprint, correction.scope)
+        self._by_turn[turn] = (*self._by_turn.get(turn, ()), correction)
+        self._count(correction, 1)
+
+    def _count(self, correction: Correction, change: int) -> None:
+        if correction.was != correction.mission:
+            self._moves[correction.was or GENERAL, correction.mission, correction.strength] += change
+
     def _correction_of(self, fingerprint: bytes, scopes: tuple[str, ...]) -> Correction | None:
-        by_scope = self._by_turn.get(fingerprint)
-        if by_scope is None:
-            return None
-        return max((by_scope[scope] for scope in scopes if scope in by_scope), key=lambda c: c.at, default=None)
+        newest = None
+        for scope in scopes:
+            if (given := self._by_turn.get((fingerprint, scope))) and (newest is None or given[-1].at > newest.at):
+                newest = given[-1]
+        return newest

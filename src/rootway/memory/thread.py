@@ -19,9 +19,15 @@ def thread_key(principal: Principal, thread: str) -> str:
     return f"{principal.id}{SEPARATOR}{principal.user or ''}{SEPARATOR}{thread}"
 
 
+def scopes_of(principal: Principal, thread: str | None) -> tuple[str, ...]:
+    """Whose corrections steer a turn: everyone's, its user's and its thread's."""
+    wider = ("", user_key(principal))
+    return wider if thread is None else (*wider, thread_key(principal, thread))
+
+
 def advance(head: Head, decision: Decision, directives: Directives) -> Head:
     private = decision.data == "local_only"
-    if decision.disposition == "router_failure":
+    if decision.disposition == "router_failure" or (decision.control and decision.disposition == "blocked"):
         return replace(head, latest=decision.id, private=head.private or private)
     if decision.disposition == "control":
         if decision.control == "use":

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from rootway.contracts.authority import Authority
-from rootway.contracts.decision import Decision
+from rootway.contracts.decision import HELD, Decision
 from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Workload
@@ -13,8 +13,7 @@ from rootway.contracts.turn import Turn
 from rootway.engine import requests
 from rootway.engine.decide import decide, drive
 from rootway.memory.history import History
-from rootway.memory.thread import thread_key, user_key
-from rootway.migration.views import HELD
+from rootway.memory.thread import scopes_of
 from rootway.runtime.live import LiveState
 from rootway.runtime.senses import Senses
 
@@ -34,9 +33,9 @@ class Scene(Struct, frozen=True, gc=False):
 def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = True) -> Decision:
     """The turn's decision, or with `legacy`, what governance makes of that choice. No model is asked."""
     turn, live, history = scene.turn, scene.live, scene.history
-    typed = turn.typed and turn.principal.role != "agent" and legacy is None
+    typed = turn.may_direct and legacy is None
     directives, request = live.reader.read(turn.text) if typed else (NO_DIRECTIVES, turn.text)
-    scopes = ("", user_key(turn.principal), thread_key(turn.principal, turn.thread) if turn.thread else "")
+    scopes = scopes_of(turn.principal, turn.thread)
     encoder = live.encoder if reasons else None
     senses = Senses(live, history, request, scene.fingerprint, scopes, scene.snapshot.head)
     intake = Intake(
@@ -58,10 +57,8 @@ def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = Tru
                 return senses.score(asked.also)
             case requests.Encode():
                 return senses.encode(asked.candidates)
-            case requests.Recall():
-                return history.recall(scene.fingerprint, scopes, asked.candidates, scene.at)
-            case requests.BreakTie():
-                return history.break_tie(asked.candidates, live.artifacts.priors)
+            case requests.Recall() | requests.BreakTie():
+                return senses.remember(asked, scene.at)
             case requests.ReadAuthority():
                 return scene.authority
         # An order counts as kept, though it is stored nowhere, and a repeat as having had no effect.

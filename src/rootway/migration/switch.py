@@ -21,7 +21,7 @@ from rootway.migration.observer import Observer, Sighting
 from rootway.migration.plan import InForce, Stop, reached
 from rootway.migration.shadow import Scene, predict, workload_of
 from rootway.runtime.core import Runtime
-from rootway.runtime.driver import LONG_TURN, Routed, check_turn, is_typed, route_turn
+from rootway.runtime.driver import LONG_TURN, Routed, check_turn, route_turn
 from rootway.runtime.live import LiveState
 from rootway.runtime.waiting import INLINE, Waiter
 
@@ -92,7 +92,7 @@ class _Attempt:
         if in_force.common and mandate.owner == "rootway":
             return await self._by_rootway(mandate, in_force)
         said, request = NO_DIRECTIVES, turn.text
-        if is_typed(turn):
+        if turn.may_direct:
             waiter = self._waiter if len(turn.text) > LONG_TURN else INLINE
             said, request = await waiter.compute(self._live.reader.read, turn.text)
         if turn.mission or snapshot.orders.standing in self._live.config.missions or _is_for_us(said, snapshot):

@@ -5,12 +5,18 @@ from typing import Final
 
 from rootway.contracts.authority import Eligibility
 from rootway.contracts.config import Config
+from rootway.contracts.decision import Control
 from rootway.contracts.terms import Consequence, Effects
 from rootway.routing.effects import effects_of
 from rootway.routing.policy import Policy
 from rootway.routing.selection import Selection
 
 RANK: Final[dict[Consequence, int]] = {"low": 0, "normal": 1, "high": 2}
+OF_CONTROL: Final[dict[Control, Consequence]] = {
+    "approve": "high",
+    **dict.fromkeys(("use", "release", "exclude", "correct", "deny"), "normal"),
+}
+"""The commands that change something. Any other is `low`."""
 _BY_EFFECTS: Final[dict[Effects, Consequence]] = {"none": "low", "reversible": "normal", "irreversible": "high"}
 
 

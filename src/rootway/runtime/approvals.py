@@ -73,7 +73,7 @@ class Approvals:
             runtime.recorder.write_now(transaction, routed.record)
             if decision.thread is not None:
                 threads.write_held(transaction, thread_key(decision.principal, decision.thread), approval.id)
-        return approval, approval_request(approval, held.shown)
+        return approval, approval_request(approval, held.shown, None)
 
     def get(self, id_or_code: str, viewer: Principal) -> Approval:
         check_id(id_or_code, "an approval's id or code")
@@ -121,7 +121,7 @@ class Approvals:
             raise NotFoundError(f"the text of request {approval.code} is no longer kept; ask again")
         with runtime.store.facts.transaction() as transaction:
             authority = runtime.notices.refresh(transaction)
-            if runtime.live.effective.governor.rule_approver(approver, approval, authority).verdict != "allowed":
+            if runtime.live.governor.rule_approver(approver, approval, authority).verdict != "allowed":
                 raise NotPermittedError(f"the policy does not let {approver.id} approve request {approval.code}")
             resumption = Resumption(approval.id, approval.mission, approval.directed, approval.covers_mission)
             routed = resume(
@@ -136,7 +136,7 @@ class Approvals:
         return routed, held
 
     def deny(self, approval: Approval, by: Principal) -> Approval:
-        if self._runtime.live.effective.governor.rule_control(by, "deny").verdict != "allowed":
+        if self._runtime.live.governor.rule_control(by, "deny").verdict != "allowed":
             raise NotPermittedError(f"the policy does not let {by.id} deny requests")
         with self._runtime.store.facts.transaction() as transaction:
             self._settle(transaction, approval, "denied", by)

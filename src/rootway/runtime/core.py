@@ -10,15 +10,17 @@ from contextlib import suppress
 from typing import Any, Final, Protocol, get_args
 
 from rootway.config import LoadedConfig
+from rootway.config.problems import quoted, suggest
 from rootway.contracts.authority import AgentStanding, Change
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError, RootwayError
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.record import Intake, Record, Resumption
-from rootway.contracts.terms import GENERAL, Access, Consequence
+from rootway.contracts.terms import GENERAL, Access
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Principal, Turn
 from rootway.engine.requests import AskModel
+from rootway.engine.state import EffectiveState
 from rootway.memory.thread import thread_key
 from rootway.routing.continuity import asks_something
 from rootway.runtime.approvals import Approvals
@@ -46,9 +48,6 @@ _RUNTIMES: Final[weakref.WeakSet["Runtime"]] = weakref.WeakSet()
 class Services(Protocol):
     """What routing needs of delivery."""
 
-    def model_from(self, live: LiveState) -> Consequence | None:
-        """The least consequence that is worth a model call; None when no model may be asked."""
-
     def ask_model(
         self, request: AskModel, text: str, intake: Intake, live: LiveState, waiter: Waiter
     ) -> Awaitable[Evidence | None]:
@@ -63,10 +62,21 @@ class Services(Protocol):
 class Runtime:
     services: Services
 
-    def __init__(self, loaded: LoadedConfig, state: str | os.PathLike[str], parts: Parts, artifacts: Artifacts) -> None:
-        live = LiveState(loaded, parts, artifacts)
+    def __init__(
+        self,
+        loaded: LoadedConfig,
+        state: str | os.PathLike[str],
+        parts: Parts,
+        artifacts: Artifacts,
+        *,
+        lazy: bool = False,
+        quiet: bool = False,
+    ) -> None:
+        """A `lazy` runtime loads its models when it first needs them. A `quiet` one logs no change of mode."""
+        self._on_late_build = self._adopt if lazy else None
+        live = LiveState(loaded, parts, artifacts, self._on_late_build)
         self.store = store = Store(state)
-        self.modes = Modes()
+        self.modes = Modes(quiet)
         self.recorder = Recorder(store, self.modes)
         self.heads = Heads(store.facts, self.modes)
         self.notices = Notices(store.facts)
@@ -89,7 +99,9 @@ class Runtime:
         pruner = Pruner(store)
         self.upkeep.every(0, self.recorder.flush)
         self.upkeep.every(0, lambda: pruner.step(self.live.config.retention))
-        self.upkeep.every(0.5, self.heads.catch_up)
+        self.upkeep.every(0, self.heads.catch_up)
+        # The beacon says nothing more once its file has been replaced.
+        self.upkeep.every(0.5, self.notices.refresh, first_after=0.5)
         self.upkeep.every(0.5, store.checkpoint, first_after=0.5)
         self.upkeep.every(300, self.notices.rebuild, first_after=300)
         _RUNTIMES.add(self)
@@ -135,7 +147,7 @@ class Runtime:
     def fingerprint(self, text: str) -> bytes:
         """Keyed, and blind to case, spacing and the closing punctuation."""
         digest = self._keyed_hash.copy()
-        digest.update(" ".join(text.casefold().split()).rstrip(" .!?").encode(errors="replace"))
+        digest.update(" ".join(text.casefold().split()).rstrip(" .!?").encode("utf-8", "replace"))
         return digest.digest()
 
     def mission_named(self, name: object, live: LiveState | None = None) -> str:
@@ -144,8 +156,7 @@ class Runtime:
         name = str(name)
         if mission := name if name in live.config.missions else live.reader.resolve(name):
             return mission
-        likely = live.reader.suggest(name)
-        raise NotFoundError(f"no mission is named {name!r}" + (f"; did you mean {likely[0]}?" if likely else ""))
+        raise NotFoundError(f"no mission is named {quoted(name)}; {suggest(name, live.config.missions)}")
 
     def gate(self, mission: str, access: Access, by: Principal, reason: str = "") -> None:
         """Tighten a mission's access on every router of this store, from its next turn on. `open` lifts the gate."""
@@ -162,7 +173,8 @@ class Runtime:
         """Build a new state aside and swap it in whole. If it cannot be built, the old one stays."""
         with self._swapping:
             before = self.live
-            self._swap(LiveState(loaded or before.loaded, parts or before.parts, artifacts or before.artifacts))
+            sources = (loaded or before.loaded, parts or before.parts, artifacts or before.artifacts)
+            self._swap(LiveState(*sources, self._on_late_build))
             return self.live
 
     def close(self) -> None:
@@ -186,10 +198,14 @@ class Runtime:
 
     def _swap(self, live: LiveState) -> None:
         self.colony.configure(live.config)
-        self.recorder.add_state(live.effective)
+        if self._on_late_build is None:
+            self._adopt(live.effective, live.encoder_problem)
         self.live = live
-        if live.encoder_problem:
-            self.modes.fail("no-routing-reasoning", live.encoder_problem, "loading")
+
+    def _adopt(self, effective: EffectiveState, encoder_problem: str | None) -> None:
+        self.recorder.add_state(effective)
+        if encoder_problem:
+            self.modes.fail("no-routing-reasoning", encoder_problem, "loading")
         else:
             self.modes.clear("no-routing-reasoning", "loading")
 

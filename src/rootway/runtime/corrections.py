@@ -27,7 +27,7 @@ class Corrections:
         """Label a decision with the mission that it belonged to, or none. Moves the thread, and dispatches nothing."""
         runtime = self._runtime
         record = runtime.records.get(decision, by)
-        if runtime.live.effective.governor.rule_control(by, "correct").verdict != "allowed":
+        if runtime.live.governor.rule_control(by, "correct").verdict != "allowed":
             raise NotPermittedError("the policy does not let this principal correct decisions")
         if record.decision.control:
             raise InputError(f"decision {decision} was a command to the router, which no mission could have had")
@@ -103,5 +103,5 @@ class Corrections:
         head = threads.read(transaction, key)[1].head
         if head.last_work == decision.id or head.owner == decision.mission:
             owner = None if correction.mission == GENERAL else correction.mission
-            private = owner in self._runtime.live.effective.eligibility.private
+            private = owner in self._runtime.live.governor.eligibility.private
             threads.move_head(transaction, key, after_correction(head, owner, correction.at, private))

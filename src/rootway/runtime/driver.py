@@ -1,7 +1,6 @@
 """The live driver: pins a turn's state, answers `decide`, and records what it committed."""
 
 import logging
-import os
 import time
 from typing import TYPE_CHECKING, Any, Final
 
@@ -9,10 +8,9 @@ from msgspec import Struct
 
 from rootway.contracts.authority import Authority
 from rootway.contracts.decision import Decision, Rung
-from rootway.contracts.directives import NO_DIRECTIVES, Directives
+from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.errors import NotFoundError, StoreError
 from rootway.contracts.evidence import Evidence
-from rootway.contracts.ids import decision_id
 from rootway.contracts.record import Intake, Record
 from rootway.contracts.thread import NEW_THREAD
 from rootway.contracts.turn import Turn
@@ -20,8 +18,9 @@ from rootway.engine import requests
 from rootway.engine.commit import Committed
 from rootway.engine.decide import decide
 from rootway.governance.permit import Permit
-from rootway.memory.thread import advance, thread_key, user_key
+from rootway.memory.thread import advance, scopes_of, thread_key
 from rootway.runtime.checks import check_id, check_text
+from rootway.runtime.ids import new_id
 from rootway.runtime.live import LiveState
 from rootway.runtime.senses import Senses
 from rootway.runtime.waiting import Waiter
@@ -56,60 +55,64 @@ class Routed(Struct, frozen=True, gc=False):
 async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: bool) -> Routed:
     started, now, live, text = time.perf_counter(), time.time(), runtime.live, turn.text
     key = check_turn(turn)
-    raw = text.encode(errors="replace")
+    raw = text.encode("utf-8", "replace")
     if not text.isascii():
         text = raw.decode()
-    try:
-        snapshot, readable = await waiter.store(runtime.open_thread, key), True
-    except StoreError as error:
-        snapshot, readable = NEW_THREAD, False
-        runtime.modes.fail("reduced-context", str(error))
-    if len(text) > LONG_TURN:
-        directives, request, fingerprint = await waiter.compute(_read, runtime, live, turn, text)
+    snapshot, readable, holds_until, visit = NEW_THREAD, True, started + _AUTHORITY_HOLDS, turn.visit
+    if visit and visit.snapshot:
+        snapshot, holds_until = visit.snapshot, 0.0
+    # Work that will be dispatched always asks the store, so that none goes out during an outage.
+    elif key or executing or not runtime.notices.is_current:
+        try:
+            snapshot = await waiter.store(runtime.open_thread, key)
+        except StoreError as error:
+            readable = False
+            runtime.modes.fail("reduced-context", str(error))
+    typed, long = turn.may_direct, len(text) > LONG_TURN
+    if not typed:
+        directives, request = NO_DIRECTIVES, text
     else:
-        directives, request, fingerprint = _read(runtime, live, turn, text)
+        directives, request = await waiter.compute(live.reader.read, text) if long else live.reader.read(text)
+    fingerprint = await waiter.compute(runtime.fingerprint, text) if long else runtime.fingerprint(text)
+    reasoning = None if runtime.shedding else live.config.reasoning
     intake = Intake(
-        decision_id(now, os.urandom(4)),
+        new_id(now),
         now,
         turn.principal,
         turn.thread,
         directives,
         snapshot,
         live.encoder is not None and not runtime.shedding,
-        runtime.services.model_from(live) if not runtime.shedding else None,
+        reasoning.consequence if reasoning else None,
         runtime.modes.active,
         turn.mission and runtime.mission_named(turn.mission, live),
-        is_typed(turn),
+        typed,
         turn.data,
         None,
         turn.legacy,
         turn.mandate,
     )
     history = runtime.notices.history
-    scopes = ("", user_key(turn.principal), key or "") if history.corrections else ()
-    attempt = _Attempt(
-        runtime,
-        waiter,
-        Senses(live, history, request, fingerprint, scopes, snapshot.head),
-        intake,
-        started,
-        readable,
-    )
+    scopes = scopes_of(turn.principal, turn.thread) if history.corrections else ()
+    senses = Senses(live, history, request, fingerprint, scopes, snapshot.head)
+    attempt = _Attempt(runtime, waiter, senses, intake, holds_until, readable)
     committed = await attempt.run(executing)
-    decision = committed.decision
+    decision, intent = committed.decision, committed.intent
     if key and readable:
-        await waiter.store(runtime.heads.write, key, advance(snapshot.head, decision, committed.intent.directives))
+        head = advance(snapshot.head, decision, intent.directives)
+        await waiter.store(runtime.heads.write, key, head, visit.place if visit else None)
     micros = int((time.perf_counter() - started) * 1e6)
     record = Record(decision, intake, committed.findings, fingerprint, len(text), micros, attempt.waits)
     runtime.recorder.add(record)
     if live.config.retention.text_days:
         runtime.recorder.add_text(Item.of(decision, "turn", raw))
-    if committed.intent.follows and not decision.control:
+    if intent.follows and not decision.control:
         carried = await waiter.compute(
-            runtime.texts.carry_on, decision, text if committed.intent.directives.has_request else None
+            runtime.texts.carry_on, decision, text if intent.directives.has_request else None
         )
         return Routed(decision, committed.permit, live, carried, record)
-    return Routed(decision, committed.permit, live, _without_command(text, request, directives), record)
+    # A worker gets the user's words whole, less a command that was addressed to the router.
+    return Routed(decision, committed.permit, live, request if directives.command else text, record)
 
 
 def check_turn(turn: Turn) -> str | None:
@@ -123,33 +126,21 @@ def check_turn(turn: Turn) -> str | None:
     return thread_key(turn.principal, turn.thread)
 
 
-def is_typed(turn: Turn) -> bool:
-    return turn.typed and turn.principal.role != "agent"
-
-
-def _read(runtime: "Runtime", live: LiveState, turn: Turn, text: str) -> tuple[Directives, str, bytes]:
-    if is_typed(turn):
-        directives, request = live.reader.read(text)
-        return directives, request, runtime.fingerprint(text)
-    return NO_DIRECTIVES, text, runtime.fingerprint(text)
-
-
-def _without_command(text: str, request: str, directives: Directives) -> str:
-    """A worker gets the user's words whole, less a command that was addressed to the router."""
-    return request if directives.command else text
-
-
 class _Attempt(Struct, gc=False):
     runtime: "Runtime"
     waiter: Waiter
     senses: Senses
     intake: Intake
-    started: float
+    holds_until: float
     readable: bool
     waits: tuple[tuple[Rung, int], ...] = ()
 
     async def run(self, executing: bool) -> Committed:
-        steps = decide(self.senses.live.effective, self.intake, executing)
+        senses, notices = self.senses, self.runtime.notices
+        state = senses.live.effective
+        # Looking for private content may call the encoder.
+        brief = len(senses.request) <= LONG_TURN and not state.eligibility.private
+        steps = decide(state, self.intake, executing)
         answer: Any = None
         while True:
             try:
@@ -158,7 +149,13 @@ class _Attempt(Struct, gc=False):
                 committed: Committed = done.value
                 break
             try:
-                answer = await self._answer(request)
+                # Most turns ask only these two questions, and wait for neither.
+                if brief and isinstance(request, requests.Score):
+                    answer = senses.score(request.also)
+                elif request is requests.READ_AUTHORITY and self.readable and notices.is_current:
+                    answer = notices.authority
+                else:
+                    answer = await self._answer(request)
             except Exception as error:
                 answer = None
                 self._report(request, error)
@@ -167,21 +164,16 @@ class _Attempt(Struct, gc=False):
         return committed
 
     async def _answer(self, request: requests.Request) -> object:
-        senses, runtime = self.senses, self.runtime
+        runtime = self.runtime
         match request:
-            case requests.Score():
-                # Looking for private content may call the encoder.
-                if len(senses.request) > LONG_TURN or senses.live.effective.eligibility.private:
-                    return await self.waiter.compute(senses.score, request.also)
-                return senses.score(request.also)
-            case requests.ReadAuthority():
-                return await self._authority()
             case requests.Encode() | requests.AskModel():
                 return await self._reason(request)
-            case requests.Recall():
-                return senses.history.recall(senses.fingerprint, senses.scopes, request.candidates, self.intake.at)
-            case requests.BreakTie():
-                return senses.history.break_tie(request.candidates, senses.live.artifacts.priors)
+            case requests.Score():
+                return await self.waiter.compute(self.senses.score, request.also)
+            case requests.ReadAuthority():
+                return await self._authority()
+            case requests.Recall() | requests.BreakTie():
+                return self.senses.remember(request, self.intake.at)
             case requests.CheckEffect():
                 return await self.waiter.compute(runtime.had_effect, request.decision)
             case requests.Keep():
@@ -191,7 +183,7 @@ class _Attempt(Struct, gc=False):
     async def _authority(self) -> Authority | None:
         if not self.readable:
             return None
-        if time.perf_counter() - self.started < _AUTHORITY_HOLDS or self.runtime.notices.is_current:
+        if time.perf_counter() < self.holds_until:
             return self.runtime.notices.authority
         return await self.waiter.store(self.runtime.notices.refresh)
 

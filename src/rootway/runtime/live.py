@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,11 +12,14 @@ from rootway.config import LoadedConfig
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Encoder, Scorer
 from rootway.engine.state import ENGINE_VERSION, EffectiveState, Manifest
+from rootway.governance.governor import Governor
 from rootway.governance.validation import check_policy
 from rootway.providers.selection import Selector
 from rootway.routing import directives
 from rootway.routing.policy import Policy
-from rootway.runtime.compiling import compile_scorers
+
+if TYPE_CHECKING:
+    from rootway.runtime.compiling import Scorers
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,22 +52,67 @@ FACTORY = Artifacts()
 
 
 class LiveState:
-    def __init__(self, loaded: LoadedConfig, parts: Parts, artifacts: Artifacts = FACTORY) -> None:
-        config = loaded.config
-        check_providers(config.providers)
-        check_policy(loaded.policy, str(loaded.policy_path), config)
-        calibrated = replace(config, no_match_share=config.no_match_share or artifacts.no_match_share)
-        scorers = compile_scorers(
-            calibrated, loaded.path.parent, artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
-        )
-        self.loaded, self.config, self.parts, self.artifacts = loaded, config, parts, artifacts
-        self.reader = directives.DirectiveReader({name: m.aliases for name, m in config.missions.items()})
-        self.scorer = scorers.classifier
-        self.encoder, self.encoder_problem = scorers.encoder, scorers.problem
-        components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": scorers.id}
+    def __init__(
+        self,
+        loaded: LoadedConfig,
+        parts: Parts,
+        artifacts: Artifacts = FACTORY,
+        on_late_build: Callable[[EffectiveState, str | None], None] | None = None,
+    ) -> None:
+        """With `on_late_build`, no model is loaded until one is needed. It gets the state and `encoder_problem`."""
+        self.loaded, self.config, self.parts, self.artifacts = loaded, loaded.config, parts, artifacts
+        self._on_late_build = on_late_build
+        with loaded.locating():
+            check_providers(self.config.providers)
+        check_policy(loaded.policy, str(loaded.policy_path), self.config)
+        self.governor = Governor(self.config, loaded.policy)
+        self.reader = directives.DirectiveReader({name: m.aliases for name, m in self.config.missions.items()})
+        if on_late_build is None:
+            self._scorers = self._compile()
+            self.effective = self._build()
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self._scorers.classifier
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        return self._scorers.encoder
+
+    @property
+    def encoder_problem(self) -> str | None:
+        return self._scorers.problem
+
+    @cached_property
+    def effective(self) -> EffectiveState:
+        effective = self._build()
+        if self._on_late_build:
+            self._on_late_build(effective, self.encoder_problem)
+        return effective
+
+    def _build(self) -> EffectiveState:
+        parts, artifacts = self.parts, self.artifacts
+        components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": self._scorers.id}
         replaced = {"scorer": parts.scorer, "selector": parts.selector}
         components |= {slot: type(part).__qualname__ for slot, part in replaced.items() if part}
-        policy = parts.policy or artifacts.policy or Policy()
-        self.effective = EffectiveState(
-            Manifest(config=config, policy=policy, cedar=loaded.policy, components=components, artifacts=artifacts.id)
+        manifest = Manifest(
+            config=self.config,
+            policy=parts.policy or artifacts.policy or Policy(),
+            cedar=self.loaded.policy,
+            components=components,
+            artifacts=artifacts.id,
+        )
+        return EffectiveState(manifest, governor=self.governor)
+
+    @cached_property
+    def _scorers(self) -> "Scorers":
+        return self._compile()
+
+    def _compile(self) -> "Scorers":
+        from rootway.runtime.compiling import compile_scorers
+
+        config, parts = self.config, self.parts
+        calibrated = replace(config, no_match_share=config.no_match_share or self.artifacts.no_match_share)
+        return compile_scorers(
+            calibrated, self.loaded.path.parent, self.artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
         )

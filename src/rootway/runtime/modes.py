@@ -26,7 +26,8 @@ class Degradation(Struct):
 class Modes:
     """A mode is on while any `part` is failing for it."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
         self.active: tuple[Mode, ...] = ()
         self._failing: dict[tuple[Mode, str], Degradation] = {}
         self._lock = threading.Lock()
@@ -38,7 +39,7 @@ class Modes:
             before = self._failing.get((mode, part))
             self._failing[mode, part] = Degradation(mode, cause, before.since if before else now, now)
             self._publish()
-        if before is None:
+        if before is None and not self._quiet:
             log.warning("rootway is in mode %s: %s", mode, cause)
 
     def succeed(self, mode: Mode, part: str = "") -> None:
@@ -53,7 +54,7 @@ class Modes:
         with self._lock:
             ended = self._failing.pop((mode, part), None)
             self._publish()
-        if ended and mode not in self.active:
+        if ended and mode not in self.active and not self._quiet:
             log.info("rootway has left mode %s", mode)
 
     def details(self) -> list[Degradation]:

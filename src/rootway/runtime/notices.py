@@ -51,15 +51,16 @@ class Notices:
         self._holds_until = 0.0
         self._corrections: list[Correction] = []
         self._watchers: dict[str, Callable[[Entry], None]] = {}
+        self._others: dict[str, list[Entry]] = {}
+        """By kind, the entries that only a watcher understands."""
         self._lock = threading.Lock()
 
     def watch(self, kind: str, notice: Callable[[Entry], None]) -> None:
         """`notice` gets each entry of this kind, from the first on. It runs on a turn's path, so it only takes note."""
         with self._lock:
             self._watchers[kind] = notice
-            for entry in changes.since(self._db, 0):
-                if entry.kind == kind and entry.epoch <= self.epoch:
-                    notice(entry)
+            for entry in self._others.get(kind, ()):
+                notice(entry)
 
     def refresh(self, db: Runner | None = None) -> Authority:
         """The authority that holds now."""
@@ -70,7 +71,8 @@ class Notices:
     @property
     def is_current(self) -> bool:
         """No change can have been acknowledged, on any node, that is not known here."""
-        return time.monotonic() < self._holds_until
+        beacon = self._db.beacon
+        return time.monotonic() < self._holds_until if beacon is None else beacon[0] == self.epoch
 
     def stay_current(self) -> None:
         if time.monotonic() > self._holds_until - self._db.reading_holds / 2:
@@ -85,31 +87,26 @@ class Notices:
         entries = changes.since(db or self._db, self.epoch)
         with self._lock:
             entries = [entry for entry in entries if entry.epoch > self.epoch]
+            known = len(self._corrections)
             for entry in entries:
                 self._apply(entry)
             if any(entry.kind == "quarantine" for entry in entries):
                 self.history = History(self.corrections())
-            elif any(entry.kind == "correction" for entry in entries):
-                self.history = History(self.corrections(), self.history.routed)
+            elif added := self._corrections[known:]:
+                self.history = self.history.extended(filter(self._counts, added))
             # Last, so that whoever sees the new epoch also sees all that came with it.
             self.epoch = entries[-1].epoch if entries else self.epoch
 
     def rebuild(self) -> History:
-        """Derive history afresh from the ledger, without what is quarantined."""
+        """Count the ledger's recent routes afresh, without what is quarantined."""
         routed = ledger.recently_routed(self._db, _ROUTES_COUNTED, list(self.quarantines))
         with self._lock:
-            self.history = History(self.corrections(), routed)
+            self.history = self.history.extended(routed=routed)
         return self.history
 
     def corrections(self) -> Iterable[Correction]:
         """Every correction outside the quarantined ranges, oldest first."""
-        if not self.quarantines:
-            return tuple(self._corrections)
-        return [
-            c
-            for c in self._corrections
-            if not (self.is_quarantined(c.at) or self.is_quarantined(time_of(c.origin) or 0))
-        ]
+        return list(filter(self._counts, self._corrections)) if self.quarantines else tuple(self._corrections)
 
     def is_quarantined(self, at: float) -> bool:
         return any(since <= at < until for since, until in self.quarantines)
@@ -119,6 +116,11 @@ class Notices:
         with self._db.transaction() as transaction:
             changes.append(transaction, kind, subject, time.time(), body)
         self.catch_up()
+
+    def _counts(self, correction: Correction) -> bool:
+        return not self.quarantines or not (
+            self.is_quarantined(correction.at) or self.is_quarantined(time_of(correction.origin) or 0)
+        )
 
     def _apply(self, entry: Entry) -> None:
         if entry.kind == "authority":
@@ -131,5 +133,7 @@ class Notices:
             quarantine = msgspec.json.decode(entry.body, type=Quarantine)
             ranges = self.quarantines | {(quarantine.since, quarantine.until): quarantine}
             self.quarantines = {span: held for span, held in ranges.items() if not held.lifted}
-        if notice := self._watchers.get(entry.kind):
-            notice(entry)
+        else:
+            self._others.setdefault(entry.kind, []).append(entry)
+            if notice := self._watchers.get(entry.kind):
+                notice(entry)

@@ -1,18 +1,17 @@
 """Governs an earlier request afresh, as a new decision, without routing it again."""
 
-import os
 import time
 from typing import TYPE_CHECKING
 
 from rootway.contracts.authority import Authority
 from rootway.contracts.directives import NO_DIRECTIVES
-from rootway.contracts.ids import decision_id
 from rootway.contracts.record import Intake, Record, Resumption
 from rootway.contracts.terms import DataClass
 from rootway.contracts.thread import NEW_THREAD
 from rootway.contracts.turn import Principal
 from rootway.engine.decide import decide, drive
 from rootway.runtime.driver import Routed
+from rootway.runtime.ids import new_id
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
@@ -39,7 +38,7 @@ def resume(
     """Neither records the decision nor touches the thread."""
     now, live = time.time(), runtime.live
     intake = Intake(
-        decision_id(now, os.urandom(4)),
+        new_id(now),
         now,
         principal,
         thread,

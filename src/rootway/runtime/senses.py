@@ -7,7 +7,7 @@ from msgspec import Struct
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Encoder, Floats, Reading
 from rootway.contracts.thread import Head
-from rootway.engine.requests import Scored
+from rootway.engine.requests import BreakTie, Recall, Scored
 from rootway.memory.history import History
 from rootway.runtime.live import LiveState
 
@@ -63,6 +63,11 @@ class Senses(Struct, gc=False):
         if not candidates:
             return Evidence("semantic", (), unowned=1.0)
         return self.live.scorer.refine(reading, encoder.encode([reading.focus])[0], candidates)
+
+    def remember(self, request: Recall | BreakTie, now: float) -> Evidence | None:
+        if isinstance(request, BreakTie):
+            return self.history.break_tie(request.candidates, self.live.artifacts.priors)
+        return self.history.recall(self.fingerprint, self.scopes, request.candidates, now)
 
     def _encoder(self) -> Encoder | None:
         if self.encoder is None and self.live.encoder:

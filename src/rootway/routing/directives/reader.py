@@ -18,7 +18,7 @@ from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
 from rootway.routing.directives.tokens import ASIDE, Token, tokenize
 from rootway.routing.directives.verdict import in_force, verdict
 
-VERSION = "1"
+VERSION = "2"
 """Changes whenever some turn would be read differently."""
 
 _SHORT = 2_000
@@ -27,6 +27,7 @@ _UNKNOWN_ADDRESS = re.compile(r"\s{0,3}@([^\W\d][\w-]{0,100})(?=$|[,:;!?]|\.?\s)
 _LOOSE_ENDS = re.compile(r"[,;:.!?)\]：，。–—-]{0,9}(?:\s{1,9}[,;:.!?–—-]{1,9}(?!\S)){0,3}\s{0,80}")
 _COURTESY = re.compile(r"(?:please|pls|thanks|thank you|thx|[\s,.!])*+", re.IGNORECASE)
 _LONGEST_PLEASANTRY = 80
+_PLEASANTRY = Directives(pleasantry=True)
 
 
 class DirectiveReader:
@@ -66,6 +67,7 @@ class DirectiveReader:
             has_request=_is_qualified(rest) if command.command in ("approve", "deny") else _is_request(request),
             answer=None,
             choice=None,
+            pleasantry=False,
         ), request
 
     def _read_words(self, text: str) -> tuple[Directives, str]:
@@ -108,6 +110,8 @@ class DirectiveReader:
                 return Directives(unclear=self.suggest(address[1]))
         if len(tokens) > replies.LONGEST_REPLY or own != text:
             return NO_DIRECTIVES
+        if not namings and replies.is_pleasantry(words):
+            return _PLEASANTRY
         picked = (n.missions[0] for n in namings if len(n.missions) == 1 and replies.picks(words, n.start, n.end))
         answer, choice = replies.answer(words, text), next(picked, None) or replies.position(words)
         return Directives(answer=answer, choice=choice) if answer or choice else NO_DIRECTIVES

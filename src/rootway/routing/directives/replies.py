@@ -1,4 +1,4 @@
-"""Whole turns that answer a question: a yes, a no, or the pick of an option."""
+"""Whole turns that ask for nothing: a yes, a no, the pick of an option, or a pleasantry."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,10 @@ _NO_WORDS = """no | nope | nah | naw | n | negative | no way | [i] (deny | decli
 _COURTESY = "(please | thanks | thank you | , | . | -){0,4}"
 _YES = NOTATION.compile(f"[please] (({_YES_WORDS}) {_COURTESY}){{1,4}} $")
 _NO = NOTATION.compile(f"[please | (ok | oh | actually) [,]] (({_NO_WORDS}) {_COURTESY}){{1,4}} $")
-_ACKNOWLEDGED = NOTATION.compile("ok [, | .] (thanks | thank you) [.] $")
+_PLEASANT_WORDS = """(many | ok [, | .]) (thanks | thank you) | (thanks | thank you) [a lot | again | (so | very) much]
+    | great | cool | perfect | nice [one] | lovely | excellent | awesome | brilliant | got it | noted
+    | [much] appreciated | that is all | hi | hello | hey | bye | goodbye"""
+_PLEASANT = NOTATION.compile(f"(({_PLEASANT_WORDS} | ~) (, | . | -){{0,2}}){{1,4}} $")
 
 _ORDINALS = ("first 1st former", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th")
 _NUMBERS = ("one", "two", "three", "four", "five")
@@ -40,15 +43,16 @@ _PICKING = """
 _PICK_ENDING = "[one | option | choice | >] [,] [i (think | guess)]"
 _PICK = NOTATION.compile(_PICKING)
 _PICKED = NOTATION.compile(f"{_PICK_ENDING} {_COURTESY} $")
-VOCABULARY = frozenset(re.findall(r"[a-z]+", f"{_YES_WORDS} {_NO_WORDS} {_COURTESY} {_PICKING} {_PICK_ENDING}")).union(
-    _POSITIONS
-)
+_ALL_WORDS = f"{_YES_WORDS} {_NO_WORDS} {_PLEASANT_WORDS} {_COURTESY} {_PICKING} {_PICK_ENDING}"
+VOCABULARY = frozenset(re.findall(r"[a-z]+", _ALL_WORDS)).union(_POSITIONS)
+
+
+def is_pleasantry(words: Sequence[str]) -> bool:
+    return bool(_PLEASANT.ends(words, 0))
 
 
 def answer(words: Sequence[str], text: str) -> Literal["yes", "no"] | None:
     if "?" in text or "？" in text or "..." in text or "…" in text:
-        return None
-    if words[0] == "ok" and _ACKNOWLEDGED.ends(words, 0):
         return None
     return "yes" if _YES.ends(words, 0) else "no" if _NO.ends(words, 0) else None
 

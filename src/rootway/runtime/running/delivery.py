@@ -18,7 +18,8 @@ from rootway.contracts.evidence import Evidence
 from rootway.contracts.execution import Ask, Result
 from rootway.contracts.providers import Attempt, Served
 from rootway.contracts.record import Intake
-from rootway.contracts.terms import Consequence, DataClass
+from rootway.contracts.terms import DataClass
+from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Principal, Turn
 from rootway.contracts.work import Probe
 from rootway.engine.requests import AskModel
@@ -26,7 +27,7 @@ from rootway.providers.chain import describe
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import check_id
 from rootway.runtime.core import Runtime
-from rootway.runtime.driver import Routed
+from rootway.runtime.driver import Routed, check_turn
 from rootway.runtime.live import LiveState
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.deferrals import Deferrals
@@ -34,10 +35,12 @@ from rootway.runtime.running.driver import NESTING
 from rootway.runtime.running.execution import NOT_KEPT, Execution, Shelved
 from rootway.runtime.running.fleet import Fleet
 from rootway.runtime.running.follow_ups import read_follow_up
+from rootway.runtime.running.history import SEARCHED_A_TURN, depth_for
 from rootway.runtime.running.kit import Kit
 from rootway.runtime.running.loop import PrivateLoop
 from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
+from rootway.runtime.running.past import Ahead, read_ahead
 from rootway.runtime.running.receipts import SWEEP_SECONDS, Receipts
 from rootway.runtime.running.settling import Settling
 from rootway.runtime.running.thought import Thought
@@ -78,17 +81,21 @@ class Delivery:
         ask: Ask = PLAIN,
         emit: Emit | None = None,
         on_decision: Callable[[Decision], None] | None = None,
+        ahead: Ahead | None = None,
     ) -> Result:
         """`emit` is given all of the result's text, unless the work failed or its outcome is unknown.
 
         `on_decision` is told of each decision as it is committed, and last of the result's, before any text of it.
+        `ahead` is the thread as the caller has just read it for `turn.visit`.
         """
         outlet = Outlet(emit, on_decision)
         if depth := NESTING.get():
             ask = replace(ask, depth=depth)
         if ask.idempotency_key is None:
-            return await outlet.close(await self.take_turn(turn, ask, outlet))
+            return await outlet.close(await self.take_turn(turn, ask, outlet, ahead=ahead))
         check_id(ask.idempotency_key, "an idempotency key")
+        # It may have to wait for the key, while the thread moves on.
+        turn = replace(turn, visit=turn.visit and Visit(place=turn.visit.place))
         who, receipts = turn.principal, self.receipts
         key = receipts.hash("key", who.id, who.user, ask.idempotency_key)
         digest = receipts.hash(turn.text.encode(errors="replace"), ask, ask.scope(turn.thread), turn.mission)
@@ -103,7 +110,12 @@ class Delivery:
     ) -> Served:
         return await self.thought.assist(principal, chat, data, emit)
 
-    async def take_turn(self, turn: Turn, ask: Ask, outlet: Outlet, claim: Claim | None = None) -> Result:
+    async def take_turn(
+        self, turn: Turn, ask: Ask, outlet: Outlet, claim: Claim | None = None, ahead: Ahead | None = None
+    ) -> Result:
+        is_unread = turn.thread and turn.visit is None and not self.runtime.store.facts.backend.embedded
+        if is_unread and (ahead := await self._read_ahead(turn, ask)):
+            turn = replace(turn, visit=Visit(ahead.snapshot))
         routed = await self.runtime.decide(turn, executing=True)
         outlet.decided(routed.decision)
         if routed.decision.disposition == "control":
@@ -116,7 +128,15 @@ class Delivery:
             routed = await self.settling.carry_on(routed, ask.chat, outlet)
         if routed.permit is None:
             return await self.without_permit(routed, ask)
-        return await Execution(self, routed, routed.permit, Shelved(ask), outlet).run(claim)
+        return await Execution(self, routed, routed.permit, Shelved(ask), outlet, ahead=ahead).run(claim)
+
+    async def _read_ahead(self, turn: Turn, ask: Ask) -> Ahead | None:
+        runtime, turns = self.runtime, 0 if ask.chat else self.runtime.live.config.delivery.history_turns
+        depth = depth_for(ask.chat) if ask.chat else SEARCHED_A_TURN * turns
+        try:
+            return await runtime.store.facts.soon(read_ahead, runtime, check_turn(turn), depth, turns)
+        except StoreError:
+            return None  # Routing finds that too, and reports it.
 
     async def without_permit(self, routed: Routed, ask: Ask) -> Result:
         decision = routed.decision
@@ -198,9 +218,6 @@ class Delivery:
         self.runtime.close()
 
     # What routing needs of delivery.
-
-    def model_from(self, live: LiveState) -> Consequence | None:
-        return live.config.reasoning.consequence if live.config.reasoning else None
 
     async def ask_model(
         self, request: AskModel, text: str, intake: Intake, live: LiveState, waiter: Waiter
