@@ -58,6 +58,15 @@ def test_a_tool_that_is_an_agent_waits_for_approval_of_its_call(desk):
     assert (held.status, router.approve(held.approval).text) == ("not_run", REFUND.upper())
 
 
+def test_a_tool_that_is_an_agent_takes_no_effects_from_a_tool_with_a_like_name(desk):
+    tools = {
+        "shout": {"python": desk.function(shout)},
+        "shout_back": {"python": desk.function(shout), "effects": "none"},
+    }
+    router = desk.open({"agents": ["crier"], "tools": ["shout"]}, agents={"crier": {"tool": "shout_back"}}, tools=tools)
+    assert trace(router, router.run(REFUND))["shape"]["effects"] == "none"
+
+
 @pytest.fixture
 def specialists(desk):
     agents = {

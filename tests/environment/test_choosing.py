@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.agents import LOADS, POLICIES, simulate
 from rootway.agents import explain_choice, replay_choice
-from rootway.agents.ranking import PULL
+from rootway.agents.ranking import PULL, SHORTLIST
 from rootway.contracts.choice import AgentChoice
 from rootway.contracts.colony import Team, Thresholds
 from rootway.contracts.errors import NotFoundError, NotPermittedError
@@ -16,6 +17,7 @@ from rootway.contracts.workers import Agent
 from rootway.environment import Environment, Placer, Roster
 from rootway.environment.facts import Fact
 from rootway.environment.fold import fold
+from rootway.environment.standings import standing_of
 from rootway.environment.state import State
 from tests.environment.world import World
 
@@ -260,3 +262,20 @@ def test_the_simulation_halves_the_failures_of_the_plain_policies(load):
         return sum(simulate(POLICIES[policy], seed, load, tasks=3000)[0] for seed in range(3))
 
     assert failed("rootway") <= min(map(failed, ["composite only", "round robin", "least loaded"])) / 2
+
+
+@pytest.mark.parametrize("trust_floor", [0, 0.49])
+def test_among_many_agents_a_choice_keeps_a_shortlist_that_still_replays(trust_floor):
+    rng = random.Random(1)
+    world = World({f"agent{n}": rng.random() for n in range(120)}, trust_floor=trust_floor)
+    weakest = min(world.names, key=world.environment.roster.composites.get)
+    for _ in range(60):
+        world.environment.record(weakest, "work", True, 1.0, world.now)
+    for _ in range(300):
+        choice = world.choose(probe=True)
+        everyone = [standing_of(world.environment.state, world.environment.roster, n, "work") for n in world.names]
+        whole = replay_choice(msgspec.structs.replace(choice, standings=tuple(everyone)))
+        assert choice.order[: SHORTLIST - 1] == whole.order[: SHORTLIST - 1]
+        assert len(choice.standings) == SHORTLIST
+        assert replay_choice(choice) == choice
+        world.turns(1, failing=rng.sample(world.names, 70))

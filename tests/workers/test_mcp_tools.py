@@ -31,7 +31,8 @@ def server(request, url):
 async def call(toolbox, name, key=None, **arguments):
     tools = await toolbox.list(["kit"])
     assert isinstance(tools, tuple), tools
-    return await toolbox.call(next(tool for tool in tools if tool.listed_as == name), arguments, key)
+    tool = next(tool for tool in tools if tool.listed_as == name)
+    return toolbox.check(tool, arguments) or await toolbox.call(tool, arguments, key)
 
 
 def gone(pid):

@@ -80,7 +80,7 @@ async def test_arguments_arrive_typed(tool):
 )
 async def test_bad_arguments_never_reach_the_function(tool, arguments, told):
     toolbox, info = await tool(REFUND)
-    failure = await toolbox.call(info, arguments)
+    failure = toolbox.check(info, arguments) or await toolbox.call(info, arguments)
     assert verdict(failure) == ("bad_request", "no")
     assert told in failure.detail
 

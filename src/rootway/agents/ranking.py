@@ -15,6 +15,8 @@ DANGEROUS: Final = 0.4
 STRAINED: Final = 0.25
 """From this intensity any warning puts an agent behind the clear ones."""
 NEAR_TIE: Final = 0.02
+SHORTLIST: Final = 32
+"""One turn is offered to this many agents at most, and its record holds no more, however many there are."""
 BANDS: Final[tuple[Band, ...]] = ("clear", "strained", "dangerous")
 
 PULL: Final[dict[str, float]] = {
@@ -91,11 +93,22 @@ def order_of(standings: Sequence[Standing], blend: Blend, now: float, turn: int 
     places = rank(standings, blend, now)
     order = [place[3] for place in places]
     if turn is not None:
-        due = [(s.probe_due, order.index(s.agent)) for s in standings if s.probe_due <= turn and now >= s.held_until]
-        if (position := min((entry for entry in due if entry[1]), default=(0, 0))[1]) > 0:
-            order.insert(0, order.pop(position))
+        others = enumerate((place[4] for place in places[1:]), 1)
+        if due := [(s.probe_due, position) for position, s in others if s.probe_due <= turn and now >= s.held_until]:
+            order.insert(0, order.pop(min(due)[1]))
             return tuple(order), True
     return tuple(order), False
+
+
+def shortlisted(choice: AgentChoice) -> AgentChoice:
+    """Cut a choice down to its first agents, and the one whose weight scales their scores, so that it still replays."""
+    if len(choice.standings) <= SHORTLIST:
+        return choice
+    by_name = {standing.agent: standing for standing in choice.standings}
+    first, rest = choice.order[: SHORTLIST - 1], choice.order[SHORTLIST - 1 :]
+    order = (*first, max(rest, key=lambda name: by_name[name].weight or 0.0)) if rest else first
+    distrusted = sorted(by_name.keys() - choice.order)[: SHORTLIST - len(order)] if not rest else []
+    return replace(choice, order=order, standings=tuple(by_name[name] for name in (*order, *distrusted)))
 
 
 def replay_choice(choice: AgentChoice) -> AgentChoice:

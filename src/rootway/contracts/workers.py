@@ -55,6 +55,10 @@ class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def kind(self) -> AgentKind:
         return next(kind for kind in AGENT_KINDS if getattr(self, kind) is not None)
 
+    def is_tool_of(self, source: str) -> bool:
+        """Whether `tool` names this entry under `tools:`, or one of the tools of that MCP server."""
+        return self.tool is not None and (self.tool == source or self.tool.startswith(f"{source}__"))
+
 
 class ToolRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What differs for one tool of an MCP server."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rootway.agents import trust
 from rootway.agents.hebbian import check_outcome
-from rootway.agents.ranking import band_ends, order_of, trusted
+from rootway.agents.ranking import band_ends, order_of, shortlisted, trusted
 from rootway.contracts.choice import AgentChoice, Blend, Ending, Standing
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
 from rootway.contracts.markers import WORKSPACE, MarkerView, Placement
@@ -84,7 +84,7 @@ class Environment:
         turns = self.state.turns.get(name, NO_TURNS)
         turn = turns.count if probe and self.roster.settings.probing and turns.may_probe else None
         order, probing = order_of(eligible, blend, now, turn)
-        return AgentChoice(order, mission, name, fell_from, now, blend, tuple(standings), turn, probing)
+        return shortlisted(AgentChoice(order, mission, name, fell_from, now, blend, tuple(standings), turn, probing))
 
     def rank_paths(self, paths: Sequence[str], now: float) -> tuple[str, ...]:
         """Order regions by their markers alone, for a workflow that has to pick a branch."""
@@ -144,13 +144,13 @@ class Environment:
         check_type(kind)
         if kind == "danger.quarantined":
             raise InputError("danger.quarantined only shows what governance has decided: release the agent instead")
-        region = self._writable(region, by).id
-        marker = self.state.marker(region, kind, now)
+        place = self._writable(region, by)
+        marker = self.state.marker(place.id, kind, now)
         if marker is None:
-            raise NotFoundError(f"{region} has no {kind} marker")
+            raise NotFoundError(f"{place.id} has no {kind} marker")
         if by.author == "agent" and marker.voice_of(by) is None:
             raise NotPermittedError("an agent can take back only what it has placed itself")
-        self.apply(facts.Removed(now, region, kind, by))
+        self.apply(facts.Removed(now, place.id, kind, by, place.about))
 
     def query(self, query: Query, reader: Placer, now: float, quarantined: Collection[str] = ()) -> list[MarkerView]:
         return search(self.state, self.roster, query, reader, now, quarantined)
@@ -159,13 +159,17 @@ class Environment:
         """The strongest markers of the regions that an agent is working in."""
         own = regions.agent_region(work.agent), regions.work_region(work.capability, work.agent)
         shared = WORKSPACE, regions.mission_region(work.mission), regions.capability_region(work.capability)
-        views = [
-            view_of(marker, region, work.agent if region in own else None, now)
+        live = [
+            (marker, region)
             for region in (*own, *shared, *self.roster.teams.get(work.agent, ()))
             for marker in self.state.markers.get(region, {}).values()
             if now <= marker.expires
         ]
-        return sorted(views, key=lambda view: -view.current_intensity)[:MAX_MARKERS_IN_A_TASK]
+        live.sort(key=lambda found: -found[0].current(now))
+        return [
+            view_of(marker, region, work.agent if region in own else None, now)
+            for marker, region in live[:MAX_MARKERS_IN_A_TASK]
+        ]
 
     def room_for_markers(self, agent: str, now: float) -> int:
         return self.roster.settings.markers_per_minute - immune.placed_lately(self.state, agent, now)

@@ -66,6 +66,7 @@ class Removed(_Fact, frozen=True):
     type: str
     by: Placer
     """An operator removes the whole marker. Anyone else takes back only their own part."""
+    about: str | None = None
 
 
 class Swept(_Fact, frozen=True):

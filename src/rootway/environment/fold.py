@@ -36,7 +36,7 @@ def _remove(state: State, fact: facts.Removed) -> None:
         state.replace(fact.region, fact.type, None)
     else:
         state.weaken(fact.region, fact.type, fact.by, 0, fact.at)
-    state.standings.clear()
+    _forget_standings(state, fact.region, fact.about)
     state.events.append(Event(fact.at, "removed", str(fact.by), None, fact.region, fact.type, marker.current(fact.at)))
 
 

@@ -52,4 +52,4 @@ def _threshold(state: State, region: str, about: str | None, metric: str, ratio:
     if ratio >= 1 and (voice is None or intensity(voice.trace, now) < DANGEROUS + 0.05):
         yield Placed(now, region, about, Deposit(HEALTH, _KIND, half_life_of(_KIND), 0.6, tags=(metric,)))
     elif ratio < _RECOVERED and voice is not None:
-        yield Removed(now, region, _KIND, HEALTH)
+        yield Removed(now, region, _KIND, HEALTH, about)

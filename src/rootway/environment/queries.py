@@ -1,7 +1,7 @@
 """Reading markers, as far as the reader may."""
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Final
 
 from msgspec import Struct
@@ -41,7 +41,7 @@ def search(
     if not top.open_to(reader, placing=False):
         raise NotPermittedError(f"{reader} may not read the markers of {top.id}")
     barred = {agent_region(name): deposited(None, _QUARANTINE, now) for name in quarantined}
-    regions = _inside(roster, top, {*state.markers.copy(), *barred}) if query.nested else [top]
+    regions = _inside(state, roster, top) if query.nested else [top]
     found = (
         (-level, region.id, marker.trace.type, marker, region)
         for region in regions
@@ -52,10 +52,13 @@ def search(
     return [view_of(marker, region.id, region.about, now) for *_, marker, region in heapq.nsmallest(query.limit, found)]
 
 
-def _inside(roster: Roster, top: Region, ids: Iterable[str]) -> Iterator[Region]:
-    for region in filter(None, map(roster.find, ids)):
-        if top.parent is None or any(outer.id == top.id for outer in roster.lineage(region)):
-            yield region
+def _inside(state: State, roster: Roster, top: Region) -> Iterator[Region]:
+    regions = roster.within(top)
+    yield from regions
+    if missions := {region.id for region in regions if region.kind == "mission"}:
+        for id in list(state.markers):
+            if id.rpartition("/run/")[0] in missions and (run := roster.find(id)) and run.kind == "run":
+                yield run
 
 
 def _wanted(marker: Marker, query: Query, now: float) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.agents.registry import composite_of
 from rootway.contracts.colony import ColonySettings, Team
@@ -73,10 +74,18 @@ class Roster:
         for name, agent in agents.items():
             for capability in agent.capabilities:
                 self.capabilities.setdefault(capability, set()).add(name)
+        self.skills: dict[str, list[str]] = {name: [] for name in agents}
+        """Each agent's capabilities and missions."""
+        for capability, able in self.capabilities.items():
+            for name in able:
+                self.skills.setdefault(name, []).append(capability)
         self.regions = {region.id: region for region in self._implied()}
         self.teams: dict[str, tuple[str, ...]] = {}
         """Each agent's own regions and those around them, as far as they are teams."""
         self._add_teams()
+        self._children: dict[str | None, list[str]] = {}
+        for region in self.regions.values():
+            self._children.setdefault(region.parent, []).append(region.id)
         self._check_receptors()
 
     @classmethod
@@ -113,6 +122,13 @@ class Roster:
             region = self.regions[region.parent]
             yield region
 
+    def within(self, top: Region) -> list[Region]:
+        """The region and those inside it, except the regions of single runs."""
+        found = [top]
+        for region in found:
+            found += [self.regions[child] for child in self._children.get(region.id, ())]
+        return found
+
     def _implied(self) -> Iterator[Region]:
         yield Region(WORKSPACE, "workspace", None)
         for name in self.agents:
@@ -136,10 +152,8 @@ class Roster:
             self._check_team(name, team)
         for name, team in teams.items():
             for region in list(self.lineage(self.regions[f"team/{name}"])):
-                readers = region.readers.union(team.members)
-                self.regions[region.id] = Region(
-                    region.id, region.kind, region.parent, region.members, readers, region.about
-                )
+                if region.members is not None:
+                    self.regions[region.id] = replace(region, readers=region.readers.union(team.members))
                 for member in team.members if region.kind == "team" else ():
                     self.teams[member] = tuple(dict.fromkeys((*self.teams.get(member, ()), region.id)))
 

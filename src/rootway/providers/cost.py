@@ -23,11 +23,11 @@ def measure(request: ChatRequest) -> tuple[int, bool]:
     """The estimated input tokens of a request, and whether it holds an image."""
     tokens, images = TOKENS_PER_MESSAGE * len(request.messages), 0
     for message in request.messages:
-        for part in (message.content,) if isinstance(message.content, str) else message.content:
-            if isinstance(part, str):
-                tokens += text_tokens(part)
-            else:
-                images += 1
+        if isinstance(content := message.content, str):
+            tokens += text_tokens(content)
+        else:
+            texts = [part for part in content if isinstance(part, str)]
+            tokens, images = tokens + sum(map(text_tokens, texts)), images + len(content) - len(texts)
         for call in message.tool_calls:
             tokens += text_tokens(call.arguments)
     if request.tools:

@@ -21,7 +21,7 @@ _WORST_LAST: Final[tuple[Condition, ...]] = ("healthy", "on_trial", "recovering"
 
 def assess(health: Health, entry: Entry, now: float) -> tuple[Condition, bool, float]:
     """An entry's condition, whether it is reliable, and when it is next ready."""
-    own, shared = health.models.get(entry.name), health.providers.get(entry.provider)
+    own, shared = health.models.get(entry.name) if health.models else None, health.providers.get(entry.provider)
     if own is None and shared is None:
         return "healthy", True, 0.0
     standings = [standing for standing in (own, shared) if standing is not None]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Final, Protocol
 
 from rootway.contracts.chat import ChatRequest
@@ -11,6 +12,9 @@ from rootway.providers.cost import LIKELY_OUTPUT_TOKENS, left, measure, price
 from rootway.providers.health import assess
 
 LEVEL: Final = {tier: level for level, tier in enumerate(TIERS)}
+_NO_LIMIT: Final = inf, None
+
+_LOCAL_ADVICE: Final = " A local_only turn reaches only providers with `local: true`."
 
 # One phrase for each place in the key of `Lexicographic`.
 _ADVANTAGES: Final = (
@@ -73,20 +77,21 @@ class Catalog:
             for name, host in providers.items()
             for model, traits in host.models.items()
         )
-        self.has_ceiling = bool(self.policy.ceiling) or any(host.ceiling for host in providers.values())
+        self.limited = {name: host for name, host in providers.items() if host.ceiling or self.policy.ceiling}
 
 
 def select(catalog: Catalog, need: Need, request: ChatRequest, health: Health, spent: Spent, now: float) -> Plan:
     tokens, has_images = measure(request)
     choices: list[Choice] = []
     obstacles: list[str] = []
+    headroom = _headroom(catalog, spent)
     for entry in catalog.entries:
         if obstacle := _forbidden(entry, need) or _unfit(entry, request, tokens, has_images):
             obstacles.append(obstacle)
             continue
         estimate = price(entry.traits.cost, tokens, output_limit(entry, request) or LIKELY_OUTPUT_TOKENS)
-        allowance = _allowance(catalog, entry, estimate, spent) if estimate and catalog.has_ceiling else None
-        if allowance is not None and estimate > allowance:
+        most, allowance = headroom.get(entry.provider, _NO_LIMIT) if estimate else _NO_LIMIT
+        if estimate > most:
             obstacles.append("over a spending ceiling")
             continue
         condition, reliable, ready_at = assess(health, entry, now)
@@ -94,9 +99,9 @@ def select(catalog: Catalog, need: Need, request: ChatRequest, health: Health, s
         choices.append(Choice(entry, condition, reliable, estimate, allowance, ready_at, surplus < 0, surplus > 0))
     if not choices:
         return Plan(need, (), 0, _why_none(need, obstacles), now, health.version)
-    offered = {id(choice) for choice in choices}
+    offered = dict(zip(map(id, choices), choices, strict=True))
     ordered, reason = catalog.selector(choices, need)
-    chain = tuple({id(choice): choice for choice in ordered if id(choice) in offered}.values())
+    chain = tuple([offered.pop(key) for key in map(id, ordered) if key in offered])
     return Plan(need, chain, catalog.policy.attempts, reason, now, health.version)
 
 
@@ -129,22 +134,19 @@ def _unfit(entry: Entry, request: ChatRequest, tokens: int, has_images: bool) ->
     return None
 
 
-def _allowance(catalog: Catalog, entry: Entry, estimate: float, spent: Spent) -> float | None:
-    remains: list[float] = []
-    for ceiling, today, this_month in (
-        (catalog.policy.ceiling, sum(spent.day.values()), sum(spent.month.values())),
-        (entry.host.ceiling, spent.day.get(entry.provider, 0.0), spent.month.get(entry.provider, 0.0)),
-    ):
-        if ceiling is None:
-            continue
-        if ceiling.call is not None and estimate > ceiling.call:
-            return 0.0
-        remains += left(ceiling, today, this_month)
-    return min(remains, default=None)
+def _headroom(catalog: Catalog, spent: Spent) -> dict[str, tuple[float, float | None]]:
+    """For each provider under a ceiling: the most that one call may cost, and what the day and the month have left."""
+    shared, headroom = catalog.policy.ceiling, {}
+    for_all = left(shared, sum(spent.day.values()), sum(spent.month.values())) if shared else []
+    for name, host in catalog.limited.items():
+        own = left(host.ceiling, spent.day.get(name, 0.0), spent.month.get(name, 0.0)) if host.ceiling else []
+        calls = [ceiling.call for ceiling in (shared, host.ceiling) if ceiling and ceiling.call is not None]
+        headroom[name] = min(for_all + own + calls, default=inf), min(for_all + own, default=None)
+    return headroom
 
 
 def _why_none(need: Need, obstacles: list[str]) -> str:
     if not obstacles:
         return "No model is configured: add one under `providers`."
     counts = ", ".join(f"{count} {obstacle}" for obstacle, count in Counter(obstacles).items())
-    return f"No model can do this {need.tier} work ({counts})."
+    return f"No model can do this {need.tier} work ({counts}).{_LOCAL_ADVICE if 'not local' in obstacles else ''}"

@@ -48,7 +48,7 @@ def visible_messages(
     kept: list[list[Message]] = []
     request = None
     for group in reversed(groups):
-        key = fingerprint(group[0].text) if group[0].role == "user" else b""
+        key = fingerprint(group[0].text) if unmatched and group[0].role == "user" else b""
         same = unmatched.get(key)
         match = (same.pop(0) if len(same) > 1 else same[0]) if same else None
         shown = sight.covers(match) and (sight.private or key not in private) if match else sight.unrecognised

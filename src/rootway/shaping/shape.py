@@ -17,7 +17,7 @@ def duty_of(config: Config, mission: str) -> Duty:
 
 
 def permitted_agents(duty: Duty, permit: Permit) -> tuple[str, ...]:
-    return tuple(name for name in duty.agents if name in permit.agents)
+    return tuple(filter(permit.agents.__contains__, duty.agents))
 
 
 def capabilities_at_stake(config: Config, duty: Duty) -> tuple[str, ...]:
@@ -25,9 +25,9 @@ def capabilities_at_stake(config: Config, duty: Duty) -> tuple[str, ...]:
 
     Agents that the permit leaves out still count, so that their work is not quietly given to a different skill.
     """
-    offered = [config.agents[name].capabilities for name in duty.agents]
+    offered = dict.fromkeys([config.agents[name].capabilities for name in duty.agents])
     distinct = tuple(c for c in dict.fromkeys(c for own in offered for c in own) if c != duty.fallback_capability)
-    alike = all(set(own) == set(offered[0]) for own in offered)
+    alike = len(set(map(frozenset, offered))) == 1
     return () if alike and len(distinct) > 1 else distinct
 
 
@@ -50,7 +50,7 @@ def effects_of_worker(config: Config, duty: Duty, agent: str | None, permit: Per
     if spec is None or spec.instructions is not None:
         return _effects_of_tools(config, tools_of(config, duty, agent, permit))
     if spec.tool is not None:
-        return _effects_of_tools(config, (name for name in permit.tools if spec.tool.startswith(name)))
+        return _effects_of_tools(config, (name for name in permit.tools if spec.is_tool_of(name)))
     return spec.effects or duty.effects or "reversible"
 
 
@@ -62,9 +62,7 @@ def shape_of(
     effects = (
         "none" if duty.reply is not None else strongest(effects_of_worker(config, duty, w, permit) for w in workers)
     )
-    handling = (
-        _handling(config, duty, workers[0] if workers else None, permit) if choice is None or workers else "specialist"
-    )
+    handling = _handling(config, duty, workers[0], permit) if workers else "specialist"
     receipt = effects != "none" or permit.approved
     return Shape(handling, effects, duty.needs, permit.data, duty.on_shortfall, receipt, capability, basis, choice)
 

@@ -40,16 +40,16 @@ class Toolbox(Pool[Source]):
         return check_arguments(tool, arguments)
 
     async def call(self, tool: ToolInfo, arguments: dict[str, Any], key: str | None = None) -> ToolOutcome:
-        """`key` is the call's idempotency key, for a tool that wants it."""
+        """`arguments` have passed `check`. `key` is the call's idempotency key, for a tool that wants it."""
         try:
-            return self.check(tool, arguments) or await (await self._get(tool.source)).call(tool, arguments, key)
+            return await (await self._get(tool.source)).call(tool, arguments, key)
         except FailedError as error:
             return error.failure
 
     async def direct(self, agent: Agent, text: str) -> tuple[ToolInfo, dict[str, Any]] | Failure:
         """The call that a `tool:` agent would make for a turn. It is not made."""
         wanted = agent.tool or ""
-        tools = await self.list(name for name in self._tools if wanted == name or wanted.startswith(f"{name}__"))
+        tools = await self.list(filter(agent.is_tool_of, self._tools))
         if isinstance(tools, Failure):
             return tools
         tool = next((tool for tool in tools if wanted in (tool.name, full_name(tool.source, tool.listed_as))), None)

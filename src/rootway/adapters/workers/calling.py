@@ -5,6 +5,7 @@ import contextvars
 import inspect
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import aclosing, closing
@@ -18,6 +19,7 @@ from rootway.adapters.workers.loading import load
 T = TypeVar("T")
 
 MAX_THREADS: Final = 256
+_READ_AHEAD: Final = 64
 
 
 class Function:
@@ -65,29 +67,37 @@ class Function:
             take(value)
 
     async def _drain(self, pieces: Generator[object, Any, object], take: Callable[[object], None]) -> None:
-        loop = asyncio.get_running_loop()
-        abandoned = threading.Event()
-
-        async def hand_over(piece: object) -> None:
-            if not abandoned.is_set():
-                take(piece)
+        """The generator may run a little ahead, since a change of threads for each piece costs more than the piece."""
+        loop, ready, abandoned = asyncio.get_running_loop(), asyncio.Event(), threading.Event()
+        waiting: deque[object] = deque()
+        room = threading.Semaphore(_READ_AHEAD)
 
         def pump() -> object:
             with closing(pieces):
-                while not abandoned.is_set():
+                while room.acquire() and not abandoned.is_set():
                     try:
-                        piece = next(pieces)
+                        waiting.append(next(pieces))
                     except StopIteration as end:
                         return end.value
-                    if not abandoned.is_set():
-                        asyncio.run_coroutine_threadsafe(hand_over(piece), loop).result()
+                    if len(waiting) == 1:
+                        loop.call_soon_threadsafe(ready.set)
             return None
 
+        pumping = asyncio.create_task(self._in_thread(pump, "unknown"))
+        pumping.add_done_callback(lambda _: ready.set())
         try:
-            returned = await self._in_thread(pump, "unknown")
+            while waiting or not pumping.done():
+                await (asyncio.sleep(0) if waiting else ready.wait())
+                ready.clear()
+                if count := len(waiting):
+                    for _ in range(count):
+                        take(waiting.popleft())
+                    room.release(count)
         finally:
             abandoned.set()
-        if returned is not None:
+            room.release()
+            pumping.cancel()  # If it has failed too, this keeps asyncio from logging that.
+        if (returned := pumping.result()) is not None:
             take(returned)
 
     async def _in_thread(self, call: Callable[[], T], done: Done) -> T:

@@ -148,7 +148,8 @@ def _earlier_output(messages: list[Message], call: ToolCall, arguments: object) 
     same: set[str] = set()
     for message in messages:
         if message.role == "assistant":
-            same = {c.id for c in message.tool_calls if c.name == call.name and _arguments(c) == arguments}
+            others = (other for other in message.tool_calls if other is not call and other.name == call.name)
+            same = {other.id for other in others if _arguments(other) == arguments}
         elif message.tool_call_id in same:
             return message.text
     return None

@@ -5,6 +5,7 @@ import reprlib
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Final, get_args
 
 import msgspec
@@ -75,12 +76,14 @@ class Colony:
         with self._lock:
             return self._environment.begin(choice, agent, decision, time.time())
 
-    def markers_for(self, work: Work) -> tuple[MarkerView, ...]:
-        """It reads the content store only for a marker that has a payload."""
+    async def markers_for(self, work: Work) -> tuple[MarkerView, ...]:
         now, agent = time.time(), self._keeper.config.agents.get(work.agent)
         with self._lock:
             views = self._environment.around(work, now)
-        return tuple(self._keeper.payloads.opened(view, now, private_too=bool(agent and agent.local)) for view in views)
+        if not any(view.payload for view in views):
+            return tuple(views)
+        opened = partial(self._keeper.payloads.opened, now=now, private_too=bool(agent and agent.local))
+        return await self._runtime.store.texts.soon(lambda: tuple(map(opened, views)))
 
     def finish(self, work: Work, ending: Ending, markers: Sequence[object] = ()) -> None:
         """A bad marker in a reply is dropped and counted. It never fails the reply."""
@@ -96,14 +99,10 @@ class Colony:
         return Markers(self._keeper, Principal(who, "agent") if isinstance(who, str) else who, payloads=payloads)
 
     def agents(self) -> list[reports.AgentReport]:
-        self._keeper.sync()
-        restricted = self._keeper.restricted()
-        with self._lock:
-            return reports.agent_reports(self._environment, restricted, time.time())
+        return self._reports(None)
 
     def agent(self, name: str) -> reports.AgentReport:
-        self._environment.roster.agent(name)
-        return next(report for report in self.agents() if report.name == name)
+        return self._reports([name])[0]
 
     def regions(self) -> list[reports.RegionReport]:
         self._keeper.sync()
@@ -223,15 +222,23 @@ class Colony:
         self._keeper, self._lock, self._environment = keeper, keeper.lock, keeper.environment
         self.markers = Markers(keeper, OPERATOR)
 
+    def _reports(self, names: list[str] | None) -> list[reports.AgentReport]:
+        self._keeper.sync()
+        restricted, now = self._keeper.restricted(), time.time()
+        with self._lock:
+            return [
+                reports.agent_report(self._environment, name, restricted.get(name, "active"), now)
+                for name in names or self._environment.roster.agents
+            ]
+
     def _place_from_reply(self, work: Work, markers: Sequence[object]) -> None:
         """Markers past the rate limit are no flood here: it is the router that keeps asking the agent to reply."""
         now, placed = time.time(), 0
         with self._lock:
             if len(markers) > max(MAX_MARKERS_IN_A_REPLY, self._keeper.config.colony.markers_per_minute):
                 self._environment.apply(Violated(now, work.agent, "flood", IMMUNE))
-            for raw in markers[
-                : max(0, min(MAX_MARKERS_IN_A_REPLY, self._environment.room_for_markers(work.agent, now)))
-            ]:
+            room = min(MAX_MARKERS_IN_A_REPLY, self._environment.room_for_markers(work.agent, now))
+            for raw in markers[: max(0, room)]:
                 with suppress(InputError, NotFoundError, NotPermittedError):
                     placement = as_placement(raw)
                     if placement.region == "run":

@@ -188,8 +188,8 @@ class Keeper:
             if isinstance(fact, Finished):
                 changed[fact.agent, fact.capability] = fact.at
             elif isinstance(fact, Violated | Released):
-                able = self.environment.roster.capabilities.items()
-                changed |= {(fact.agent, capability): fact.at for capability, agents in able if fact.agent in agents}
+                skills = self.environment.roster.skills.get(fact.agent, ())
+                changed |= {(fact.agent, capability): fact.at for capability in skills}
         with self.lock:
             state = self.environment.state
             for (agent, capability), at in changed.items():

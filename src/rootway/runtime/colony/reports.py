@@ -1,7 +1,5 @@
 """What an operator sees of agents and regions. None of it holds a user's text."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from rootway.agents import trust
@@ -59,27 +57,22 @@ class Sample(Struct, frozen=True):
     trust: float
 
 
-def agent_reports(environment: Environment, restricted: Mapping[str, str], now: float) -> list[AgentReport]:
-    state, roster, reports = environment.state, environment.roster, []
-    for name, agent in roster.agents.items():
-        earned = state.trust.get(name, trust.NEW)
-        score = trust.score_at(earned, now)
-        able = [capability for capability, agents in roster.capabilities.items() if name in agents]
-        reports.append(
-            AgentReport(
-                name=name,
-                standing=restricted.get(name, "active"),
-                composite=roster.composites[name],
-                trust=score,
-                trust_tier=trust.tier_of(score)[1],
-                violations=earned.violations,
-                in_flight=in_flight(state, name, now),
-                capacity=agent.capacity,
-                learned_capacity=learned_capacity(state, name, now),
-                skills=[_skill(environment, name, capability, now) for capability in able],
-            )
-        )
-    return reports
+def agent_report(environment: Environment, name: str, standing: str, now: float) -> AgentReport:
+    state, roster = environment.state, environment.roster
+    declared, earned = roster.agent(name), state.trust.get(name, trust.NEW)
+    score = trust.score_at(earned, now)
+    return AgentReport(
+        name=name,
+        standing=standing,
+        composite=roster.composites[name],
+        trust=score,
+        trust_tier=trust.tier_of(score)[1],
+        violations=earned.violations,
+        in_flight=in_flight(state, name, now),
+        capacity=declared.capacity,
+        learned_capacity=learned_capacity(state, name, now),
+        skills=[_skill(environment, name, capability, now) for capability in roster.skills[name]],
+    )
 
 
 def region_reports(environment: Environment, now: float) -> list[RegionReport]:

@@ -125,7 +125,7 @@ class WorkDriver(ModelDriver):
                 )
             case requests.Engage(choice, agent):
                 self._work = colony.begin(choice, agent, routed.decision.id)
-                return colony.markers_for(self._work)
+                return await colony.markers_for(self._work)
             case requests.Release():
                 self._finish(request)
             case requests.Adjudicate(capabilities):
