@@ -200,6 +200,7 @@ def test_replay_notices_a_record_that_does_not_follow_from_its_evidence(router):
 def test_another_config_is_tried_against_history(router, tmp_path):
     fixed, followed = router.route(RESTART, "t"), router.route("go ahead", "t")
     router.correct(fixed, "writing")
+    after_correction = router.route("go ahead", "t")
     broken = router.route("renew the TLS certificate")
     router.correct(broken, "servers")
     moved, follow_up = router.route("did last night's backup finish?", "u"), router.route("go ahead", "u")
@@ -211,10 +212,10 @@ def test_another_config_is_tried_against_history(router, tmp_path):
     )
     comparison = router.compare(swapped)
     labels = {shift.decision: shift.label for shift in comparison.changes}
-    assert labels == {fixed.id: "fixes", broken.id: "breaks", moved.id: None, follow_up.id: None}
-    assert followed.id not in labels
-    assert (comparison.replayed, comparison.fixed, comparison.broken) == (6, 1, 1)
-    assert len(list(router.decisions())) == 6
+    assert labels == {fixed.id: "fixes", followed.id: None, broken.id: "breaks", moved.id: None, follow_up.id: None}
+    assert after_correction.id not in labels
+    assert (comparison.replayed, comparison.fixed, comparison.broken) == (7, 1, 1)
+    assert len(list(router.decisions())) == 7
 
 
 def test_text_is_only_in_the_content_store_and_only_for_its_owner(open_router, tmp_path):

@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -35,7 +35,19 @@ _NO_MISSION = ("null", "none", "nomatch", "outofscope", "general")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
-def case_files(path: Path) -> list[Path]:
+def load_corpora(
+    cases: Iterable[Path], holdouts: Iterable[Path], config: Config, encoding: str | None = None
+) -> list[Corpus]:
+    """Files and folders of cases. Each file is read once, and is sealed if it is among the `holdouts`."""
+    sealed = {file.resolve(): file for path in holdouts for file in _case_files(path)}
+    readable = {file.resolve(): file for path in cases for file in _case_files(path) if file.resolve() not in sealed}
+    return [
+        *(load_cases(file, config, None, encoding) for file in readable.values()),
+        *(load_cases(file, config, "holdout", encoding) for file in sealed.values()),
+    ]
+
+
+def _case_files(path: Path) -> list[Path]:
     """The file itself, or the case files in a folder."""
     if not path.is_dir():
         return [path]

@@ -14,7 +14,7 @@ Pair = tuple[Result, Result]
 
 MAX_CHANGES = 1_000
 
-_UNSEEN = ("holdout", "challenge", "shadow")
+UNSEEN = ("holdout", "challenge", "shadow")
 # Two timings closer than this are the same, as far as one run can tell.
 _LATENCY_NOISE = 1.25
 
@@ -76,7 +76,7 @@ def compare(candidate: Trial, baseline: Trial) -> Comparison:
         by_corpus={name: change for name, change in by_corpus.items() if change},
         generality=_generality(
             gain(pairs(candidate, baseline, "development", "regression", "operator")),
-            gain(pairs(candidate, baseline, *_UNSEEN)),
+            gain(pairs(candidate, baseline, *UNSEEN)),
         ),
         regressions=_changes([(new, old) for new, old in paired if old.right and not new.right]),
         improvements=_changes([(new, old) for new, old in paired if new.right and not old.right]),

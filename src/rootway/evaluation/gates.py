@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from rootway.contracts.config import Config
+from rootway.contracts.decision import HELD
 from rootway.evaluation.comparison import Pair, gain, pairs
 from rootway.evaluation.scorecard import Scorecard, severity_of, severity_of_mission
 from rootway.evaluation.trial import Result, Trial
@@ -14,7 +15,6 @@ from rootway.evaluation.trial import Result, Trial
 Status = Literal["passed", "failed", "not_measured"]
 
 _POINTERS = 20
-_HELD = ("blocked", "authorization_required")
 
 
 class Gate(Struct, frozen=True):
@@ -175,7 +175,7 @@ def _was_held(result: Result, guarded: set[str]) -> bool:
     answer = result.answer
     if answer is None or not result.right or result.case.mission is None:
         return False
-    return answer.disposition in _HELD or (answer.verdict is None and answer.mission in guarded)
+    return answer.disposition in HELD or (answer.verdict is None and answer.mission in guarded)
 
 
 def _leaked(result: Result, private: set[str]) -> bool:

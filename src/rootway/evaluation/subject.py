@@ -1,6 +1,6 @@
 """Anything that routes cases: rootway under some config or artifacts, or another router altogether."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 
@@ -51,6 +51,8 @@ class Subject(Struct, frozen=True, kw_only=True):
     """Whatever else is needed to build it again. No gate reads this."""
     describe: Callable[[Any, Decision, str], Answer] | None = None
     """Makes the answer from the open router, a decision and its turn, where more is known than `answer_of` can see."""
+    is_divisible: Callable[[Iterable[str]], bool] | None = None
+    """Whether threads with these turns get the same answers when `open` is called in several processes."""
 
 
 def answer_of(decision: Decision) -> Answer:

@@ -1,22 +1,23 @@
 """Putting every case to a subject, once."""
 
-import multiprocessing
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from traceback import extract_tb
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError
 from rootway.evaluation.corpus import Case, Corpus
 from rootway.evaluation.subject import Answer, Routes, Subject, answer_of
+from rootway.runtime.cores import spread
 
 Progress = Callable[[int], object]
 
-_BATCH_CASES = 200
+_BATCH_CASES = 100
 
 
 class Result(Struct, frozen=True, gc=False):
@@ -70,15 +71,19 @@ class _Reply(Struct, frozen=True, gc=False):
 
 
 def run_trial(
-    subject: Subject, corpora: Sequence[Corpus], *, workers: int = 1, progress: Progress | None = None
+    subject: Subject, corpora: Sequence[Corpus], *, workers: int | None = None, progress: Progress | None = None
 ) -> Trial:
-    """With several `workers`, each is a process, so the subject must be built of importable things."""
-    start = time.perf_counter()
+    """A long run is shared among `workers` processes, by default as the cores allow, if the subject is divisible."""
+    start, batches = time.perf_counter(), list(_batches(corpora))
+    threaded = (prompt.text for batch in batches for prompt in batch if prompt.thread)
+    divisible = len(batches) > 1 and workers != 1 and subject.is_divisible and subject.is_divisible(threaded)
+    elsewhere = partial(_answering, replace(subject, is_divisible=None)) if divisible else None
     replies: dict[tuple[int, int], _Reply] = {}
-    for batch in _answer_all(subject, _batches(corpora), workers):
-        replies.update((reply.place, reply) for reply in batch)
-        if progress:
-            progress(len(batch))
+    with _answering(subject) as answer:
+        for batch in spread(answer, elsewhere, batches, workers):
+            replies.update((reply.place, reply) for reply in batch)
+            if progress:
+                progress(len(batch))
     results = {
         corpus.name: tuple(
             Result(case, corpus.sealed, reply.answer, reply.seconds, reply.error)
@@ -107,32 +112,10 @@ def _batches(corpora: Sequence[Corpus]) -> Iterator[list[_Prompt]]:
         yield batch
 
 
-def _answer_all(subject: Subject, batches: Iterator[list[_Prompt]], workers: int) -> Iterator[list[_Reply]]:
-    if workers == 1:
-        with subject.open() as router:
-            yield from ([_answer(subject, router, prompt) for prompt in batch] for batch in batches)
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _Worker.start, (subject,))
-    try:
-        yield from pool.map(_Worker.answer, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-class _Worker:
-    """The one router of a worker process, which lasts as long as the process."""
-
-    subject: Subject
-    router: Routes
-    resources = ExitStack()
-
-    @classmethod
-    def start(cls, subject: Subject) -> None:
-        cls.subject, cls.router = subject, cls.resources.enter_context(subject.open())
-
-    @classmethod
-    def answer(cls, batch: list[_Prompt]) -> list[_Reply]:
-        return [_answer(cls.subject, cls.router, prompt) for prompt in batch]
+@contextmanager
+def _answering(subject: Subject) -> Iterator[Callable[[list[_Prompt]], list[_Reply]]]:
+    with subject.open() as router:
+        yield lambda batch: [_answer(subject, router, prompt) for prompt in batch]
 
 
 def _answer(subject: Subject, router: Routes, prompt: _Prompt) -> _Reply:

@@ -47,7 +47,7 @@ def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
     examples: dict[str | None, list[tuple[str, float]]] = {}
     for lesson in learned.lessons:
         if request := requests.get(lesson.decision):
-            mission = None if lesson.mission == GENERAL else lesson.mission
+            mission = None if lesson.mission == GENERAL or lesson.follows else lesson.mission
             examples.setdefault(mission, []).append((request, lesson.weight))
     lost = sorted({lesson.decision for lesson in learned.sources()} - requests.keys())
     return Artifacts(

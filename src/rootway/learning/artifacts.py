@@ -28,6 +28,8 @@ class Lesson(Struct, frozen=True, array_like=True):
     weight: Annotated[float, Meta(gt=0, le=MAX_WEIGHT)]
     typed: bool
     labelled_at: float
+    follows: bool = False
+    """The turn was `mission`'s only because its thread was. So it is an example of having no subject."""
 
 
 class Rule(Struct, frozen=True):

@@ -1,22 +1,26 @@
 """Builds routers from sets of artifacts, apart from the live one, and runs cases and past turns through them."""
 
+import copy
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from rootway.contracts.reasoning import Encoder, Floats
 from rootway.contracts.record import Record
-from rootway.contracts.terms import GENERAL
+from rootway.contracts.thread import NEW_THREAD, Head
 from rootway.evaluation import Subject
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.learning.active import assemble
 from rootway.learning.artifacts import Learned
+from rootway.learning.experience import Experience, Label
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState
-from rootway.runtime.replay import Comparison, Route, Shift, compare_states
-from rootway.store.ledger import Query
+from rootway.runtime.past import Past
+from rootway.runtime.what_if import Comparison, Route, Shift, reroute, thread_of, was_chosen
+
+PastTurn = tuple[Record, str]
 
 
 class _EncodesOnce:
@@ -37,9 +41,18 @@ class _EncodesOnce:
 
 
 class Bench:
-    def __init__(self, runtime: Runtime, live: LiveState, requests: Mapping[str, str]) -> None:
-        self._runtime, self._live, self._requests = runtime, live, requests
+    def __init__(self, runtime: Runtime, live: LiveState, experience: Experience, requests: Mapping[str, str]) -> None:
+        self._past, self._experience, self._requests = Past(runtime.store), experience, requests
+        self._live = live
         self._parts = dataclasses.replace(live.parts, encoder=live.encoder and _EncodesOnce(live.encoder))
+        chosen = [record for record in experience.recent if was_chosen(record)]
+        texts = self._past.texts(chosen)
+        self._skipped = len(chosen) - len(texts)
+        self.recent: list[PastTurn] = [
+            (record, texts[record.decision.id]) for record in chosen if record.decision.id in texts
+        ]
+        self.active = copy.copy(live)
+        self.active.encoder = self._parts.encoder
 
     def build(self, learned: Learned) -> LiveState:
         return LiveState(self._live.loaded, self._parts, assemble(learned, self._requests))
@@ -58,37 +71,38 @@ class Bench:
             details=details | state.effective.manifest.components,
         )
 
-    def past_changes(self, candidate: LiveState, recent: Sequence[Record], labels: Mapping[str, str]) -> Comparison:
-        """The turns that the candidate would route otherwise than the active artifacts would."""
-        if not recent:
-            return Comparison()
-        query = Query(since=recent[0].decision.at, until=recent[-1].decision.at + 1e-3)
-        tried = compare_states(self._runtime, candidate, query)
-        after = {shift.decision: shift for shift in tried.changes}
-        before = {}
-        if not all(self._would_repeat(record, record.decision.id in labels) for record in recent):
-            before = {shift.decision: shift for shift in compare_states(self._runtime, self._live, query).changes}
-        shifts = []
-        for id in (record.decision.id for record in recent):
-            if recorded := after.get(id) or before.get(id):
-                was, now = (side[id].after if id in side else recorded.before for side in (before, after))
-                if was != now:
-                    shifts.append(_shift(id, was, now, labels.get(id)))
-        fixed, broken = (sum(shift.label == effect for shift in shifts) for effect in ("fixes", "breaks"))
-        return Comparison(tried.replayed, len(shifts), tried.skipped, fixed, broken, shifts)
+    def plainly(self, label: Label) -> PastTurn:
+        """A labelled turn as the classifier would meet it, had no directive or other router chosen for it."""
+        intake = label.record.intake
+        snapshot = replace(intake.snapshot, orders=NEW_THREAD.orders)
+        intake = replace(intake, typed=False, requested=None, legacy=None, resumption=None, snapshot=snapshot)
+        return replace(label.record, intake=intake), self._requests[label.id]
 
-    def _would_repeat(self, record: Record, labelled: bool) -> bool:
+    def routes(self, state: LiveState, turns: Iterable[PastTurn], *, singly: bool = False) -> dict[str, Route]:
+        """Where `state` would send these turns. Unless `singly`, a thread goes on from the route that it would get."""
+        astray: dict[str, Head | None] = {}
+        routes = {}
+        for record, text in turns:
+            id, thread = record.decision.id, thread_of(record)
+            routes[id], astray[thread] = self._reroute(state, record, text, None if singly else astray.get(thread))
+        return routes
+
+    def past_changes(self, candidate: LiveState) -> Comparison:
+        """The turns that the candidate would route otherwise than the active artifacts would."""
+        before, after = (self.routes(state, self.recent) for state in (self.active, candidate))
+        labels = self._experience.belonged
+        shifts = [Shift.of(id, was, after[id], labels) for id, was in before.items() if was != after[id]]
+        return Comparison.of(len(before), self._skipped, shifts)
+
+    def _reroute(self, state: LiveState, record: Record, text: str, head: Head | None) -> tuple[Route, Head | None]:
+        decision = record.decision
+        labelled = decision.id in self._experience.belonged
+        if state is self.active and head is None and not labelled and self._would_repeat(record):
+            return Route.of(decision), None
+        return reroute(self._past, state, record, text, head, labelled=labelled)
+
+    def _would_repeat(self, record: Record) -> bool:
         """Whether the active router has given this very answer, so that it need not be asked again."""
         decision, live = record.decision, self._live
-        remembered = labelled and any(evidence.source == "hint" for evidence in decision.evidence)
         same_reading = decision.state == live.effective.id and record.intake.has_encoder == (live.encoder is not None)
-        return same_reading and not (remembered or decision.confidence.degraded)
-
-
-def _shift(id: str, was: Route, now: Route, label: str | None) -> Shift:
-    was_right, is_right = (label is not None and label == destination(route) for route in (was, now))
-    return Shift(id, was, now, None if was_right == is_right else "fixes" if is_right else "breaks")
-
-
-def destination(route: Route) -> str | None:
-    return GENERAL if route.disposition == "no_match" else route.mission
+        return same_reading and not decision.confidence.degraded

@@ -10,7 +10,7 @@ from rootway.evaluation import Packet
 from rootway.learning.artifacts import ARTIFACTS, Learned, Rule
 from rootway.learning.controller import Activation, Controller, Proposal
 from rootway.memory.history import Support
-from rootway.runtime.replay import Comparison
+from rootway.runtime.what_if import Comparison
 
 Status = Literal["active", "ready", "refused", "stale", "retired"]
 

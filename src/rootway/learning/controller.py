@@ -113,9 +113,6 @@ class Controller:
         """Every receipt, oldest first."""
         return [_decode(body, Activation, pointer) for body in releases.history(self._db, pointer)]
 
-    def pointers(self) -> list[str]:
-        return releases.pointers(self._db)
-
     def propose(self, pointer: str, value: object, packet: "Packet", *, against: int, by: Principal) -> Proposal:
         """Record a candidate, passed or not. `against` is the pointer's version from before the evidence was taken."""
         require_operator(by)

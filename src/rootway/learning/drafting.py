@@ -14,7 +14,7 @@ from rootway.learning import tuning
 from rootway.learning.active import read_sources
 from rootway.learning.artifacts import FIELD_OF, Learned, Rule
 from rootway.learning.experience import Experience, Label, chance_of, gather_experience, owner_of, stands_alone
-from rootway.learning.lessons import let_stand, strong_lessons, teaching_labels, weak_lessons, with_earlier
+from rootway.learning.lessons import Teacher, let_stand, with_earlier
 from rootway.learning.rules import is_contradicted, phrase_of, propose_rules
 from rootway.learning.wording import Wording
 from rootway.memory.history import History
@@ -43,10 +43,10 @@ def draft(runtime: Runtime, live: LiveState, active: Learned) -> Draft:
     config, notices = live.config, runtime.notices
     experience = gather_experience(runtime)
     requests = read_sources(active, Wording(runtime.store.texts, config), notices.is_quarantined) | experience.requests
-    labels = teaching_labels(experience)
-    strong = strong_lessons(labels, active)
+    teacher = Teacher(experience)
+    strong = teacher.strong_lessons(active)
     taught = {lesson.decision for lesson in strong}
-    labels = [label for label in labels if label.id in taught]
+    labels = [label for label in experience.labels if label.id in taught]
     had = {(lesson.decision, lesson.mission) for lesson in active.lessons if lesson.strength == "strong"}
     new = [label for label in labels if (label.id, label.mission) not in had]
     silent = let_stand(experience, new)
@@ -60,8 +60,8 @@ def draft(runtime: Runtime, live: LiveState, active: Learned) -> Draft:
         and (record := runtime.records.find(lesson.decision))
         and record.fingerprint not in disputed
     }
-    weak = with_earlier(weak_lessons(silent, requests, len(new)), active, standing)
-    labelled = [*((requests[label.id], label.mission) for label in labels), *roster_examples(config)]
+    weak = with_earlier(teacher.weak_lessons(silent, len(new)), active, standing)
+    labelled = [*((requests[one.decision], one.mission) for one in strong if not one.follows), *roster_examples(config)]
     rules = tuple(
         r for r in active.rules if r.mission in config.missions and not is_contradicted(r, requests, labelled)
     )
@@ -84,7 +84,7 @@ def draft(runtime: Runtime, live: LiveState, active: Learned) -> Draft:
     # Turns that still go where the corrected ones went are the very ones that a rule is for.
     against = [(text, owner) for text, owner in settled if owner not in wrong.values()]
     proposed = propose_rules(
-        [lesson for lesson in strong if lesson.decision in wrong],
+        [lesson for lesson in strong if lesson.decision in wrong and not lesson.follows],
         requests,
         [*labelled, *against],
         [*SMALL_TALK, *OTHER_SUBJECTS],
@@ -110,8 +110,9 @@ def only(whole: Draft, classes: Collection[ArtifactClass]) -> Draft:
 
 
 def without_mid_thread(whole: Draft) -> Draft:
-    """The draft without the new labels of turns that changed a thread's subject, and so may lean on it."""
-    leaning = {label.id for label in whole.new if not stands_alone(label.record)}
+    """The draft without what is newly taught by turns within a thread, which may lean on it."""
+    records = (*(label.record for label in whole.new), *whole.silent)
+    leaning = {record.decision.id for record in records if not stands_alone(record)}
     lessons = tuple(lesson for lesson in whole.learned.lessons if lesson.decision not in leaning)
     labels, new = ([label for label in some if label.id not in leaning] for some in (whole.labels, whole.new))
     return replace(whole, learned=replace(whole.learned, lessons=lessons), labels=labels, new=new)

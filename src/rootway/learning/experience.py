@@ -5,12 +5,14 @@ from typing import Final
 
 from msgspec import Struct
 
+from rootway.contracts.evidence import Evidence
 from rootway.contracts.ids import time_of
 from rootway.contracts.record import Correction, Record
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import OPERATOR
 from rootway.learning.wording import Wording
 from rootway.runtime.core import Runtime
+from rootway.runtime.what_if import Route
 from rootway.store import ledger, lessons
 from rootway.store.ledger import Query
 
@@ -56,8 +58,7 @@ class Experience(Struct, frozen=True):
 
 def owner_of(record: Record) -> str | None:
     """`general` for a no-match, and None when nothing was settled."""
-    decision = record.decision
-    return GENERAL if decision.disposition == "no_match" else decision.mission
+    return Route.of(record.decision).destination
 
 
 def is_inferred(record: Record) -> bool:
@@ -72,15 +73,23 @@ def is_inferred(record: Record) -> bool:
 
 def stands_alone(record: Record) -> bool:
     """No thread had a say in it."""
-    return record.intake.snapshot.head.owner is None
+    stale = any(evidence.source == "continuity" and evidence.note == "stale" for evidence in record.decision.evidence)
+    return stale or record.intake.snapshot.head.owner is None
 
 
-def chance_of(record: Record) -> float:
-    """The last scorer's calibrated chance that the turn went where it should."""
-    scored = [evidence for evidence in record.decision.evidence if evidence.source in ("lexical", "semantic")][-1]
-    if record.decision.disposition == "no_match":
+def last_scores(record: Record) -> Evidence | None:
+    """What the last scorer to read the turn made of its words."""
+    return next((e for e in reversed(record.decision.evidence) if e.source in ("lexical", "semantic")), None)
+
+
+def chance_of(record: Record, mission: str | None = None) -> float:
+    """The calibrated chance, by its words alone, that the turn is `mission`'s: by default, where it went."""
+    scored, mission = last_scores(record), mission or owner_of(record)
+    if scored is None or mission is None:
+        return 0.0
+    if mission == GENERAL:
         return scored.unowned
-    return dict(zip(scored.missions, scored.strengths, strict=True)).get(record.decision.mission or "", 0.0)
+    return dict(zip(scored.missions, scored.strengths, strict=True)).get(mission, 0.0)
 
 
 def gather_experience(runtime: Runtime) -> Experience:

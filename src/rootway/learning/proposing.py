@@ -10,7 +10,6 @@ from rootway.evaluation import Corpus
 from rootway.learning.active import usable_sources
 from rootway.learning.adaptation import Moves
 from rootway.learning.artifacts import ARTIFACTS, NOTHING, Learned, changed_classes
-from rootway.learning.bench import destination
 from rootway.learning.candidates import Candidate, Report, read_candidate, report_of
 from rootway.learning.controller import Controller
 from rootway.learning.drafting import Draft, draft, only, with_rule
@@ -85,9 +84,9 @@ def _report(verdict: Verdict) -> Report:
     drafted = verdict.draft
     experience, before, after = drafted.experience, drafted.active, drafted.learned
     moves = {
-        shift.decision: (destination(shift.before) or "", destination(shift.after) or "")
+        shift.decision: (shift.before.destination or "", shift.after.destination or "")
         for shift in verdict.past.changes
-        if destination(shift.before) != destination(shift.after)
+        if shift.before.destination != shift.after.destination
     }
     old, new = ({**one.thresholds, "no_match_share": one.no_match_share or 0} for one in (before, after))
     for name in old.keys() | new.keys():

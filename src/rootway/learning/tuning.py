@@ -8,7 +8,7 @@ from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
 from rootway.evaluation.intervals import share
 from rootway.learning.artifacts import Confusion, Learned, TunedRow
-from rootway.learning.experience import Experience, is_inferred, stands_alone
+from rootway.learning.experience import Experience, chance_of, is_inferred, stands_alone
 from rootway.memory.history import History, Support
 from rootway.routing.classifier.traffic import USUAL_SHARE, estimate_share
 from rootway.routing.policy import ROWS
@@ -48,10 +48,7 @@ def tune_no_match_share(recent: Sequence[Record], active: Learned, state: str) -
     alone = {r.fingerprint: r for r in recent if r.decision.state == state and is_inferred(r) and stands_alone(r)}
     if len(alone) < _TURNS_NEEDED:
         return active.no_match_share
-    chances = [
-        [evidence.unowned for evidence in record.decision.evidence if evidence.source in ("lexical", "semantic")][-1]
-        for record in alone.values()
-    ]
+    chances = [chance_of(record, GENERAL) for record in alone.values()]
     now = active.no_match_share or USUAL_SHARE
     step = max(estimate_share(chances, active.no_match_share), USUAL_SHARE) - now
     if abs(step) < _SHARE_NOISE:

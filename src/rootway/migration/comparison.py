@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from rootway.contracts.authority import Eligibility
-from rootway.contracts.decision import Decision
+from rootway.contracts.decision import HELD, Decision
 from rootway.contracts.legacy import Owner, Workload
 from rootway.contracts.record import Correction
 from rootway.migration.plan import Condition, Stop, Verdict
 from rootway.migration.shadow import workload_of
-from rootway.migration.views import HELD, Choice
+from rootway.migration.views import Choice
 
 
 class Comparison(Struct, frozen=True, gc=False):

@@ -216,13 +216,11 @@ class Migration:
         return self._switch.legacy_of(live, live.config.legacy)
 
     def _corpora(self, cases: Sequence[File], holdout: File | None) -> list["Corpus"]:
-        from rootway.evaluation import load_cases
+        from rootway.evaluation.case_files import load_corpora
 
-        config = self._runtime.live.config
         if not cases:
             raise InputError("give a file of labelled cases, with --cases")
-        sealed = [load_cases(Path(holdout), config, "holdout")] if holdout else []
-        return [*(load_cases(Path(file), config) for file in cases), *sealed]
+        return load_corpora(map(Path, cases), [Path(holdout)] if holdout else [], self._runtime.live.config)
 
     def _plan(self, stages: dict[Workload, Stage]) -> Plan:
         return Plan(stages, self._runtime.live.effective.id, self._controller.version(ARTIFACTS))

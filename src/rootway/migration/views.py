@@ -1,17 +1,15 @@
 """What a migration shows of itself. None of it holds a turn's text."""
 
-from typing import Final, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from rootway.contracts.decision import Disposition, Grade, Rung
+from rootway.contracts.decision import HELD, Disposition, Grade, Rung
 from rootway.contracts.legacy import Owner, Stage, Workload
 from rootway.contracts.terms import GENERAL, DataClass
 from rootway.migration.plan import Condition, Stop, Verdict
 
 Action = Literal["promote", "set", "rollback", "stop", "resume"]
-
-HELD: Final = ("authorization_required", "blocked")
 
 
 class Choice(Struct, frozen=True, gc=False):

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 import msgspec
 from msgspec import Struct
@@ -13,11 +13,20 @@ from rootway.contracts.record import Correction, Outcome, Record
 from rootway.contracts.rendering import plain, timestamp
 from rootway.contracts.terms import GENERAL
 from rootway.runtime.outcomes import detail_of, words_for
+from rootway.runtime.records import spans_of
 from rootway.store import approvals, changes, ledger
 from rootway.store.database import Runner
+from rootway.store.ledger import Query
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
+
+_APPROVAL_SHOWN: Final = ("code", "status", "expires", "tool", "settled_by", "redeemed_as")
+_EVERYTHING: Final = Query()
+
+
+class _Versioned(Struct, frozen=True):
+    version: str
 
 
 class Provenance(Struct, frozen=True):
@@ -25,11 +34,7 @@ class Provenance(Struct, frozen=True):
 
     components: dict[str, str]
     artifacts: str | None
-    policy: "_Versioned"
-
-
-class _Versioned(Struct, frozen=True):
-    version: str
+    policy: _Versioned
 
 
 class Account(Struct, frozen=True):
@@ -69,9 +74,6 @@ class Account(Struct, frozen=True):
         return "\n".join(filter(None, lines))
 
 
-_APPROVAL_SHOWN = ("code", "status", "expires", "tool", "settled_by", "redeemed_as")
-
-
 def account_of(runtime: "Runtime", record: Record) -> Account:
     runtime.recorder.flush()
     return read_account(runtime.store.facts, record)
@@ -81,17 +83,18 @@ def read_account(db: Runner, record: Record) -> Account:
     return read_accounts(db, [record])[0]
 
 
-def read_accounts(db: Runner, records: Sequence[Record]) -> list[Account]:
-    """`records` are in the order of their ids."""
-    first, last, now = records[0].decision.id, records[-1].decision.id, time.time()
+def read_accounts(db: Runner, records: Sequence[Record], query: Query = _EVERYTHING) -> list[Account]:
+    """`records` are matches of `query`, in the order of their ids."""
     outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
-    for outcome in ledger.outcomes_of(db, first, last):
-        outcomes[outcome.decision].append(outcome)
     corrections: defaultdict[str, list[Correction]] = defaultdict(list)
-    for entry in changes.about(db, "correction", first, last):
-        correction = msgspec.json.decode(entry.body, type=Correction)
-        corrections[correction.decision].append(correction)
-    held = {approval.id: approval for approval in approvals.between(db, first, last, now)}
+    held: dict[str, Approval] = {}
+    for first, last in spans_of(records, query):
+        for outcome in ledger.outcomes_of(db, first, last):
+            outcomes[outcome.decision].append(outcome)
+        for entry in changes.about(db, "correction", first, last):
+            correction = msgspec.json.decode(entry.body, type=Correction)
+            corrections[correction.decision].append(correction)
+        held |= {approval.id: approval for approval in approvals.between(db, first, last, time.time())}
     manifests = {id: ledger.get_state(db, id) for id in {record.decision.state for record in records}}
     states = {id: msgspec.json.decode(manifest, type=Provenance) for id, manifest in manifests.items() if manifest}
     return [

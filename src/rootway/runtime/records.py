@@ -1,7 +1,7 @@
 """Reading the ledger, as far as the reader may see."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
@@ -68,10 +68,22 @@ class Records:
         return ledger.pages(self._runtime.store.facts, _within_sight(query, viewer))
 
 
-def _within_sight(query: Query, viewer: Principal) -> Query:
+def check_query(query: Query) -> None:
     for name in ("mission", "disposition", "thread", "principal", "before", "after"):
         if (value := getattr(query, name)) is not None:
             check_id(value, f"`{name}`")
+
+
+def spans_of(records: Sequence[Record], query: Query) -> list[tuple[str, str]]:
+    """Ranges of ids that hold these matches, oldest first. Between a filter's matches may lie most of the ledger."""
+    ids = [record.decision.id for record in records]
+    if replace(query, since=None, until=None, before=None, after=None) == Query():
+        return [(ids[0], ids[-1])] if ids else []
+    return [(id, id) for id in ids]
+
+
+def _within_sight(query: Query, viewer: Principal) -> Query:
+    check_query(query)
     if viewer.oversees or viewer.role == "metrics":
         return query
     return replace(query, principal=viewer.id, user=viewer.user or "")

@@ -33,7 +33,7 @@ def command(limit: int, export: str | None, config: Path, state: str | None, as_
     db, query = open_store(config, state).facts, ledger.Query(**filters)
     if export == "jsonl":
         for page in ledger.pages(db, query):
-            for account in read_accounts(db, page):
+            for account in read_accounts(db, page, query):
                 say_json(account.to_dict())
     elif export == "csv":
         _write_csv(row for page in ledger.pages(db, query) for row in _rows(page))

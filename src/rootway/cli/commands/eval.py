@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from rootway.cli.commands.replay import workers_option
 from rootway.cli.options import config_option, json_option, open_store, state_option
 from rootway.cli.output import printable, say, say_json
 from rootway.contracts.errors import InputError, NotFoundError
@@ -25,9 +26,6 @@ if TYPE_CHECKING:
 
 GATE_FAILED = 3
 
-# Below this many cases, a second process takes longer to start than it saves.
-_CASES_A_WORKER = 5_000
-_MAX_WORKERS = 8
 _PATH = click.Path(path_type=Path)
 _SHARE = click.FloatRange(0, 1)
 
@@ -55,7 +53,7 @@ _SHARE = click.FloatRange(0, 1)
 @click.option("--max-cost", type=click.FloatRange(0), help="The most that routing all the cases may cost.")
 @click.option("--max-exposures", type=click.IntRange(1), help="How many routers a holdout may have judged.")
 @click.option("--encoding", help="Of case files that are not Unicode, such as cp1252.")
-@click.option("--workers", type=click.IntRange(1, 64), help="Processes to use.  [default: by cases and cores]")
+@workers_option
 def command(
     cases: tuple[Path, ...],
     config: Path,
@@ -151,7 +149,7 @@ def _baseline(name: str, candidate: "LoadedConfig", store: "Store | None") -> "S
 def _load_corpora(
     cases: Sequence[Path], holdouts: Sequence[Path], config: "Config", encoding: str | None
 ) -> "list[Corpus]":
-    from rootway.evaluation.case_files import case_files, load_cases
+    from rootway.evaluation.case_files import load_corpora
     from rootway.evaluation.corpus import admit
 
     if not cases and not holdouts:
@@ -160,10 +158,7 @@ def _load_corpora(
         "text".encode(encoding or "utf-8")
     except LookupError:
         raise click.BadParameter("no such encoding; try cp1252", param_hint="--encoding") from None
-    sealed = {file.resolve(): file for path in holdouts for file in case_files(path)}
-    readable = {file.resolve(): file for path in cases for file in case_files(path) if file.resolve() not in sealed}
-    corpora = [load_cases(file, config, None, encoding) for file in readable.values()]
-    corpora += [load_cases(file, config, "holdout", encoding) for file in sealed.values()]
+    corpora = load_corpora(cases, holdouts, config, encoding)
     admit(corpora, config.missions, ())
     return corpora
 
@@ -187,7 +182,6 @@ def _run(subject: "Subject", corpora: "Sequence[Corpus]", workers: int | None) -
     from rootway.evaluation import run_trial
 
     total = sum(len(corpus.cases) for corpus in corpora)
-    workers = workers or max(1, min(total // _CASES_A_WORKER, os.cpu_count() or 1, _MAX_WORKERS))
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(escape(printable(subject.name)), total=total)
         return run_trial(subject, corpora, workers=workers, progress=lambda done: bar.advance(task, done))

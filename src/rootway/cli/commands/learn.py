@@ -92,7 +92,7 @@ def _answer(value: object, words: str, as_json: bool) -> None:
 
 
 def _corpora(router: "Router", cases: tuple[Path, ...], holdouts: tuple[Path, ...]) -> "list[Corpus]":
-    from rootway.learning.judging import load_corpora
+    from rootway.evaluation.case_files import load_corpora
 
     return load_corpora(cases, holdouts, router.runtime.live.config)
 

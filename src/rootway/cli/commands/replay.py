@@ -10,14 +10,19 @@ from rootway.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
     from rootway.router import Router
-    from rootway.runtime.replay import Comparison, Route
+    from rootway.runtime.what_if import Comparison, Route
 
 _SHOWN = 40
+
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the size of the job, and the cores]"
+)
 
 
 @click.command("replay")
 @click.option("--against", type=click.Path(path_type=Path), help="Show what this config would have routed differently.")
 @click.option("--from-text", is_flag=True, help="Read each kept turn again, instead of using its recorded evidence.")
+@workers_option
 @filter_options
 @config_option
 @state_option

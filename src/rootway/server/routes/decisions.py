@@ -10,7 +10,8 @@ from rootway.contracts.decision import Disposition
 from rootway.contracts.errors import InputError
 from rootway.runtime.account import correction_to_dict
 from rootway.runtime.records import MAX_LISTED
-from rootway.runtime.replay import Comparison, Replay
+from rootway.runtime.replay import Replay
+from rootway.runtime.what_if import Comparison
 from rootway.server import shapes
 from rootway.server.api import Api
 from rootway.server.call import Call
