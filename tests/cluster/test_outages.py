@@ -113,7 +113,7 @@ def test_a_crash_takes_back_nothing_that_was_acknowledged(open_router, postgres,
     first.route(MEDICAL, "private")
     postgres.stop()
     try:
-        assert second.route(DRAFT).disposition == "router_failure"
+        assert second.route(DRAFT, "new").disposition == "router_failure"
     finally:
         postgres.start()
     assert second.route("and why is that?", "private").data == "local_only"

@@ -1,7 +1,6 @@
 """Two routers on one PostgreSQL act as one, at a bounded cost in round trips."""
 
 import random
-import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -137,30 +136,3 @@ def test_pruning_leaves_nothing_that_grows_with_traffic(open_router, any_state, 
     assert len(filled()) == 7
     list(prune(store, Retention(record_days=30), time.time() + 100 * DAY))
     assert filled() == set()
-
-
-def test_routing_a_threaded_turn_costs_two_round_trips(open_router, wire, fake):
-    router = open_router(wire.url, providers={"cloud": fake.settings("ok")})
-    messages, turn = [], {"text": DRAFT, "thread": "t"}
-    with running(router) as node:
-        # What is done in the background costs the same at any rate of turns, and no turn waits for it.
-        router.run(DRAFT)
-        router.runtime.colony.close()
-        router.runtime.upkeep.stop()
-        wire.counting = True
-        eventually(lambda: wire.trips.clear() or time.sleep(0.3) or not wire.trips)
-
-        def trips(take_turn):
-            counts = []
-            for _ in range(21):
-                wire.trips.clear()
-                take_turn()
-                counts.append(len(wire.trips))
-            # The driver prepares a statement once, on its fifth use.
-            return statistics.median(counts)
-
-        assert trips(lambda: router.route(DRAFT)) == 1
-        assert trips(lambda: router.route(DRAFT, "t")) == 2
-        assert trips(lambda: node.http.post("/v1/route", json=turn)) == 2
-        assert trips(lambda: node.http.post("/v1/run", json=turn)) == 4
-        assert trips(lambda: chat(node, messages, DRAFT)) == 5

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import pytest
 
@@ -9,6 +10,28 @@ from rootway.server.chat.completing import REPEAT_NOTE
 from tests.server.chatting import Window, code_in, user
 
 BILLING, SUPPORT, PRIVATE = "Why was I charged twice?", "The app crashes on start", "What is my salary?"
+
+
+class Balancer:
+    """Sends each request to the other node, sooner than that can have had the first one's batch."""
+
+    def __init__(self, *nodes):
+        self._nodes, self.router = cycle(nodes), nodes[0].router
+
+    @property
+    def http(self):
+        return next(self._nodes).http
+
+
+@pytest.fixture(params=["one server", "two nodes"])
+def served(request, start, monkeypatch):
+    if request.param == "one server":
+        return start()
+    # However busy this machine is, the batch comes.
+    monkeypatch.setattr("rootway.server.chat.conversations.REPLY_LAG", 60)
+    monkeypatch.setattr("rootway.runtime.texts.WRITE_LAG", 60)
+    database = request.getfixturevalue("postgres").new_database()
+    return Balancer(start(state=database), start(state=database))
 
 
 @pytest.fixture(params=[None, "named"])
@@ -32,7 +55,9 @@ def test_chats_that_begin_alike_do_not_share_orders(served):
     assert (first.mission, second.mission) == ("support", "billing")
 
 
-def test_chats_that_begin_alike_stay_apart_when_used_at_once(served):
+def test_chats_that_begin_alike_stay_apart_when_used_at_once(start, any_state):
+    served = start(state=any_state)
+
     def converse(mission):
         window = Window(served)
         for text in (BILLING, "thanks, go on", f"/use {mission}", "go ahead", "and again"):

@@ -37,12 +37,15 @@ class Recorder:
         self._outcomes: deque[Outcome] = deque()
         self._texts: deque[Item] = deque()
         self._text_bytes = 0
+        self.recent: deque[str] = deque(maxlen=_BATCH)
+        """The decisions that this process made last. No other has anything to add to them."""
         self.writing = threading.Lock()
 
     def add_state(self, state: EffectiveState) -> None:
         self._states.append(state)
 
     def add(self, record: Record) -> None:
+        self.recent.append(record.decision.id)
         if len(self._records) < MAX_QUEUED:
             self._records.append(record)
         else:

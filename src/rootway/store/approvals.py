@@ -37,6 +37,12 @@ _SETTLE = Statement(
     .returning(_c.id)
 )
 _SUPERSEDE = Statement(approvals.update().where(_c.digest == bindparam("same"), _OPEN).values(status="cancelled"))
+_RUNS = Statement(
+    select(_c.redeemed_as)
+    .where(_c.digest == bindparam("same"), _c.redeemed_as.is_not(None))
+    .order_by(_c.id.desc())
+    .limit(20)
+)
 _DROP_OLD = Statement(approvals.delete().where(_c.id < bindparam("before"), _c.expires < bindparam("now")))
 
 _decode = msgspec.json.Decoder(Approval).decode
@@ -59,6 +65,11 @@ def between(db: Runner, first: str, last: str, now: float) -> list[Approval]:
 
 def pending(db: Runner, now: float) -> list[Approval]:
     return [_approval(row, now) for row in db.run(_PENDING, {"now": now})]
+
+
+def runs_of(db: Runner, digest: str) -> list[str]:
+    """The last decisions under which the request with this digest ran, newest first."""
+    return [decision for (decision,) in db.run(_RUNS, {"same": digest})]
 
 
 def settle(db: Runner, id: str, status: ApprovalStatus, by: str, now: float, redeemed_as: str | None = None) -> bool:

@@ -12,7 +12,7 @@ from rootway.contracts.ids import first_id_at
 from rootway.contracts.record import Exchange, Outcome, Record
 from rootway.contracts.turn import Principal
 from rootway.store.database import Runner
-from rootway.store.statements import Id, Statement, insert_new, metadata
+from rootway.store.statements import Id, Row, Statement, insert_new, metadata
 
 decisions = Table(
     "decisions",
@@ -26,6 +26,7 @@ decisions = Table(
     Column("private", Integer, nullable=False),
     Column("carried", Integer, nullable=False),
     Column("fingerprint", LargeBinary, nullable=False),
+    Column("by_legacy", Integer, nullable=False),
     Column("body", LargeBinary, nullable=False),
     Index(None, "mission", "id"),
     Index(None, "disposition", "id"),
@@ -48,6 +49,7 @@ states = Table(
 )
 
 _PAGE: Final = 1000
+_COLUMNS: Final = decisions.c.keys()
 _GET = Statement(select(decisions.c.body).where(decisions.c.id == bindparam("id")))
 _EXCHANGES = Statement(
     select(*(decisions.c[name] for name in Exchange._fields))
@@ -86,18 +88,11 @@ class Query(Struct, frozen=True, kw_only=True):
 
 
 def append(db: Runner, records: Sequence[Record]) -> None:
-    rows = [
-        (d.id, d.principal.id, d.principal.user, d.thread, *exchange_of(record)[1:], _encode(record))
-        for record in records
-        for d in (record.decision,)
-    ]
-    db.append(decisions, decisions.c.keys(), rows)
+    db.append(decisions, _COLUMNS, list(map(_row, records)))
 
 
 def exchange_of(record: Record) -> Exchange:
-    d = record.decision
-    carried = int(d.follows is not None and d.control is None)
-    return Exchange(d.id, d.mission, d.disposition, int(d.data == "local_only"), carried, record.fingerprint)
+    return Exchange(record.decision.id, *_as_exchange(record))
 
 
 def exchanges(db: Runner, principal: Principal, thread: str, limit: int) -> list[Exchange]:
@@ -142,11 +137,12 @@ def cuts(db: Runner, query: Query, size: int) -> Iterator[str]:
 
 
 def recently_routed(db: Runner, limit: int, left_out: Sequence[tuple[float, float]]) -> dict[str, int]:
-    """How many of the newest `limit` routed turns each mission took, without those in the given ranges of time."""
+    """How many of the newest `limit` routed turns rootway gave each mission, outside the given ranges of time."""
     kept = [~decisions.c.id.between(first_id_at(start), first_id_at(end)) for start, end in left_out]
-    routed = select(decisions.c.mission).where(decisions.c.disposition == "routed", *kept)
+    routed = select(decisions.c.mission, decisions.c.by_legacy).where(decisions.c.disposition == "routed", *kept)
     recent = routed.order_by(decisions.c.id.desc()).limit(limit).subquery()
-    return dict(db.run(Statement(select(recent.c.mission, func.count()).group_by(recent.c.mission))))
+    ours = select(recent.c.mission, func.count()).where(recent.c.by_legacy == 0)
+    return dict(db.run(Statement(ours.group_by(recent.c.mission))))
 
 
 def put_state(db: Runner, id: str, manifest: bytes) -> None:
@@ -170,9 +166,17 @@ def drop_oldest(db: Runner, before: str) -> bool:
     return edge != before
 
 
-def _encode(record: Record) -> bytes:
-    """What the intake shares with the decision is stored once."""
-    return _pack(replace(record, intake=replace(record.intake, id="", principal=_NOBODY, thread=None)))
+def _row(record: Record) -> Row:
+    d, intake = record.decision, record.intake
+    # What the intake shares with the decision is stored once.
+    body = _pack(replace(record, intake=replace(intake, id="", principal=_NOBODY, thread=None)))
+    return d.id, d.principal.id, d.principal.user, d.thread, *_as_exchange(record), int(intake.legacy is not None), body
+
+
+def _as_exchange(record: Record) -> tuple[str | None, str, int, int, bytes]:
+    d = record.decision
+    carried = int(d.follows is not None and d.control is None)
+    return d.mission, d.disposition, int(d.data == "local_only"), carried, record.fingerprint
 
 
 def _decode(body: bytes) -> Record:

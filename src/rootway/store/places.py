@@ -24,7 +24,7 @@ places = Table(
     sqlite_with_rowid=False,
 )
 
-_NEIGHBOURS: Final = 32
+NEIGHBOURS: Final = 32
 _HEAD: Final = ("latest", "head", "asked", "held")
 _STATE: Final = (*_HEAD, "orders")
 _c = places.c
@@ -49,7 +49,7 @@ def _copy(source: Table, target: Table, columns: tuple[str, ...]) -> Statement:
         insert = importlib.import_module(f"sqlalchemy.dialects.{dialect.name}").insert(target).inline()
         insert = insert.from_select([target_key.name, *columns], rows.where(source_key == bindparam("source")))
         changes = {name: insert.excluded[name] for name in columns}
-        return insert.on_conflict_do_update(index_elements=[target_key], set_=changes)
+        return insert.on_conflict_do_update(index_elements=[target_key], set_=changes).returning(target_key)
 
     return Statement(build)
 
@@ -59,12 +59,12 @@ _ROWS = select(_c.mark, _c.key, _c.latest, _c.held, threads.c.latest).select_fro
 )
 _WITHIN = (_c.mark >= bindparam("low"), _c.mark < bindparam("high"))
 _AT = Statement(_ROWS.where(_c.mark == bindparam("mark")))
-_UPWARDS = Statement(_ROWS.where(*_WITHIN).order_by(_c.mark).limit(_NEIGHBOURS))
-_DOWNWARDS = Statement(_ROWS.where(*_WITHIN).order_by(_c.mark.desc()).limit(_NEIGHBOURS))
+_UPWARDS = Statement(_ROWS.where(*_WITHIN).order_by(_c.mark).limit(NEIGHBOURS))
+_DOWNWARDS = Statement(_ROWS.where(*_WITHIN).order_by(_c.mark.desc()).limit(NEIGHBOURS))
 _SAVE = _copy(threads, places, ("key", *_STATE))
 _RESTORE = {True: _copy(places, threads, _STATE), False: _copy(places, threads, _HEAD)}
 _DROP = Statement(places.delete().where(*_WITHIN, _c.latest < bindparam("before")))
-_PAST_ALL: Final = b"\xff" * 128
+PAST_ALL: Final = b"\xff" * 128
 
 
 def at(db: Runner, mark: bytes) -> Place | None:
@@ -73,7 +73,7 @@ def at(db: Runner, mark: bytes) -> Place | None:
 
 def around(db: Runner, mark: bytes, shared: int) -> list[Place]:
     """The places that sort next to `mark` and begin with its first `shared` bytes. They share the most with it."""
-    above = db.run(_UPWARDS, {"low": mark, "high": mark[:shared] + _PAST_ALL})
+    above = db.run(_UPWARDS, {"low": mark, "high": mark[:shared] + PAST_ALL})
     below = db.run(_DOWNWARDS, {"low": mark[:shared], "high": mark})
     return [Place(*row) for row in (*above, *below)]
 
@@ -82,9 +82,10 @@ def save(db: Database, mark: bytes, key: str, patience: float) -> None:
     db.run(_SAVE, {"to": mark, "source": key}, patience)
 
 
-def restore(db: Runner, mark: bytes, key: str, with_orders: bool) -> None:
-    db.run(_RESTORE[with_orders], {"to": key, "source": mark})
+def restore(db: Runner, mark: bytes, key: str, with_orders: bool) -> bool:
+    """False when no place has that mark."""
+    return bool(db.run(_RESTORE[with_orders], {"to": key, "source": mark}))
 
 
 def drop(db: Runner, prefix: bytes, before: str) -> None:
-    db.run(_DROP, {"low": prefix, "high": prefix + _PAST_ALL, "before": before})
+    db.run(_DROP, {"low": prefix, "high": prefix + PAST_ALL, "before": before})

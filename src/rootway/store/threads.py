@@ -40,16 +40,24 @@ _decode_orders = msgspec.msgpack.Decoder(Orders).decode
 def read(db: Runner, key: str) -> tuple[int, Snapshot]:
     """The epoch of changes and the thread, in one round trip."""
     ((epoch, head, orders, asked, held),) = db.run(_READ, {"thread": key})
-    head = _decode_head(head) if head else NEW_THREAD.head
-    return epoch, Snapshot(head, _decode_orders(orders) if orders else NEW_THREAD.orders, bool(asked), held)
+    return epoch, snapshot_of(head, orders, asked, held)
 
 
-def write_head(db: Database, key: str, head: Head, asked: bool, patience: float) -> None:
-    db.run(_WRITE_HEAD, {"key": key, "latest": head.latest, "head": _encode(head), "asked": int(asked)}, patience)
+def snapshot_of(head: bytes | None, orders: bytes | None, asked: int | None, held: str | None) -> Snapshot:
+    kept = _decode_head(head) if head else NEW_THREAD.head
+    return Snapshot(kept, _decode_orders(orders) if orders else NEW_THREAD.orders, bool(asked), held)
+
+
+def row_of(key: str, head: Head) -> dict[str, object]:
+    return {"key": key, "latest": head.latest, "head": _encode(head), "asked": 0}
+
+
+def write_head(db: Database, key: str, head: Head, patience: float) -> None:
+    db.run(_WRITE_HEAD, row_of(key, head), patience)
 
 
 def move_head(db: Runner, key: str, head: Head) -> None:
-    db.run(_WRITE_HEAD, {"key": key, "latest": head.latest, "head": _encode(head), "asked": 0})
+    db.run(_WRITE_HEAD, row_of(key, head))
 
 
 def write_orders(db: Runner, key: str, orders: Orders) -> None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from rootway.contracts.errors import StoreError
 from rootway.contracts.execution import Result, Sequel
 from rootway.contracts.ids import time_of
+from rootway.contracts.terms import GENERAL
 from rootway.runtime.approvals import Held
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import KEY_SECONDS, Claim
@@ -84,8 +85,10 @@ class Deferrals:
     def _prepare(self, decision: str, gives_up: float) -> tuple[Routed, Shelved]:
         kept, record = content.get(self._store.texts, decision).get("deferred"), self._runtime.records.find(decision)
         self._runtime.notices.refresh()
-        corrected = any(c.decision == decision and c.mission != c.was for c in self._runtime.notices.corrections())
-        if kept is None or record is None or corrected or time.time() >= gives_up:
+        if kept is None or record is None or time.time() >= gives_up:
+            raise _DroppedError
+        mission = record.decision.mission or GENERAL
+        if self._runtime.notices.corrected_to.get(decision, mission) != mission:
             raise _DroppedError
         held = msgspec.msgpack.decode(kept, type=Held)
         routed = self._runtime.resume(record, held.request)

@@ -23,8 +23,9 @@ from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.driver import WorkDriver
-from rootway.runtime.running.history import conversation, newest_other_turn
+from rootway.runtime.running.history import History
 from rootway.runtime.running.outlet import Outlet
+from rootway.runtime.running.past import Ahead
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
@@ -59,10 +60,12 @@ class Execution:
         outlet: Outlet,
         *,
         may_defer: bool = True,
+        ahead: Ahead | None = None,
     ) -> None:
         self._delivery, self._runtime = delivery, delivery.runtime
         self._routed, self._permit, self._work, self._ask = routed, permit, work, work.ask
         self._outlet, self._may_defer = outlet, may_defer
+        self._history = History(self._runtime, routed, permit, ahead)
 
     async def run(self, claim: Claim | None) -> Result:
         """`claim` is the one that the caller holds already, for a key, an approval or deferred work."""
@@ -74,7 +77,7 @@ class Execution:
             routed.decision,
             self._permit,
             routed.request,
-            await conversation(self._runtime, routed, self._permit, routed.request, self._ask.chat, self._work.origin),
+            await self._history.conversation(routed.request, self._ask.chat, self._work.origin),
             self._ask.capability,
             claim.key if claim else routed.decision.id,
             self._outlet.emit is not None,
@@ -123,7 +126,7 @@ class Execution:
 
     async def _other_request_since(self, first: Result) -> str | None:
         """On, off and on again are three requests. Where the caller sends its own history, that shows it."""
-        return None if self._ask.chat else await newest_other_turn(self._runtime, self._routed, after=first.decision.id)
+        return None if self._ask.chat else await self._history.newest_other_turn(after=first.decision.id)
 
     async def _deliver(self, job: Job, driver: WorkDriver) -> Result:
         began = time.perf_counter()
@@ -162,7 +165,11 @@ class Execution:
     async def _observe(self, job: Job, result: Result) -> None:
         # After a failure that had an effect, "try again" must reach a worker together with what was already done.
         if result.text and (result.status == "completed" or (result.had_effect and not result.approval)):
-            await self._runtime.store.facts.soon(self._runtime.observe, job.decision, result.text[:MAX_TURN_CHARACTERS])
+            runtime, reply = self._runtime, result.text[:MAX_TURN_CHARACTERS]
+            if runtime.store.facts.backend.embedded:
+                await runtime.store.facts.soon(runtime.observe, job.decision, reply)
+            else:
+                runtime.observe(job.decision, reply)  # For a server it only queues.
 
     async def _hand_off(self, first: Result, handoff: Handoff) -> Result:
         second = await self._next_turn(first, handoff)

@@ -12,10 +12,6 @@ from rootway.store import approvals
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
 
-_PLEASANTRY: Final = re.compile(
-    r"(?:(?:ok|okay|great|cool|perfect|many|thanks|thank you|thx|cheers|a lot|so much|hi|hello|hey|bye)\b\W{0,9}){1,4}",
-    re.IGNORECASE,
-)
 _SECOND_THOUGHT: Final = re.compile(r"\W{0,3}(?:no|nope|wait|actually|sorry|oops|instead)\b", re.IGNORECASE)
 
 
@@ -27,7 +23,7 @@ def read_follow_up(runtime: "Runtime", routed: Routed) -> tuple[Routed, str | No
     ):
         return routed, None
     held = approvals.get(db, intake.snapshot.held, now) if intake.snapshot.held else None
-    is_bare = intake.directives.answer or _PLEASANTRY.fullmatch(text) or not any(map(str.isalnum, text))
+    is_bare = intake.directives.answer or intake.directives.pleasantry or not any(map(str.isalnum, text))
     if held is None or held.status != "pending":
         idle = is_bare and not intake.snapshot.asked
         return routed, "Nothing waits for approval. If you want something more done, say it in full." if idle else None

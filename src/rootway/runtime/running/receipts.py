@@ -16,9 +16,9 @@ from msgspec.structs import replace
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError, StoreError
 from rootway.contracts.execution import Receipt, ReceiptState, Result
-from rootway.contracts.ids import decision_id
 from rootway.contracts.turn import Principal
 from rootway.runtime.driver import Routed
+from rootway.runtime.ids import new_id
 from rootway.runtime.running.claims import KEY_SECONDS, Claim, Purpose
 from rootway.store import content, leases, receipts
 from rootway.store.content import Item
@@ -47,8 +47,7 @@ class Receipts:
 
     def new_claim(self, key: str, purpose: Purpose, *, digest: str = "", seconds: float = KEY_SECONDS) -> Claim:
         now = time.time()
-        id = decision_id(now, os.urandom(4))
-        receipt = Receipt(id, None, "planned", None, "", now, digest, self._holder(), now + HOLD_SECONDS)
+        receipt = Receipt(new_id(now), None, "planned", None, "", now, digest, self._holder(), now + HOLD_SECONDS)
         return Claim(receipt, key, purpose, seconds)
 
     @contextmanager

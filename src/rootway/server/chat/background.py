@@ -6,7 +6,7 @@ from typing import Final
 from rootway.contracts.chat import ChatRequest
 from rootway.contracts.terms import DataClass
 from rootway.server.call import Call
-from rootway.server.chat.conversations import Said
+from rootway.server.chat.marks import Said
 from rootway.store.ledger import Query
 
 _SPEAKER: Final = re.compile(r"^(USER|User|ASSISTANT|AI): ", re.MULTILINE)

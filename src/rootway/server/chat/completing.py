@@ -10,8 +10,11 @@ from rootway.contracts.chat import ChatRequest, Reply
 from rootway.contracts.decision import Decision
 from rootway.contracts.execution import Ask, Result
 from rootway.contracts.terms import DataClass
+from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Turn
+from rootway.routing.continuity import asks_something
 from rootway.runtime.checks import check_id
+from rootway.runtime.running.history import depth_for
 from rootway.server.bodies import LARGE
 from rootway.server.call import Call
 from rootway.server.chat import background
@@ -36,6 +39,8 @@ class Completing:
         self._call, self._body = call, body
         with_usage = bool(body.stream_options and body.stream_options.include_usage)
         self._stream = Stream(call, body.model, with_usage) if body.stream else None
+        self._first: Decision | None = None
+        """The turn's own decision. A handoff, an approval or a repeat ends with another."""
 
     async def __call__(self, *_: object) -> None:
         call, stream = self._call, self._stream
@@ -67,25 +72,35 @@ class Completing:
         return served.reply
 
     async def _take_turn(self, chat: ChatRequest) -> Reply:
-        call, conversations = self._call, self._call.server.conversations
-        reading, conversation, turn = await self._briefly(self._locate, chat, call.thread)
+        reading, conversation, turn = await self._briefly(self._locate, chat, self._call.thread)
+        try:
+            return await self._answer(reading, conversation, turn)
+        finally:
+            self._call.server.conversations.close(conversation)
+
+    async def _answer(self, reading: Reading, conversation: Conversation, turn: Turn) -> Reply:
+        call, conversations, stream = self._call, self._call.server.conversations, self._stream
         if reading.retrieved:
             private = await asyncio.to_thread(seems_private, call.runtime.live, reading.retrieved)
             turn = replace(turn, data="local_only") if private else turn
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
-        with conversations.in_use(conversation):
-            with WhileClientWaits(call):
-                result = await call.router.delivery.run(turn, ask, self._emit if self._stream else None, self._decided)
-            call.conclude(result)
-            _refuse_failure(result)
-            text = "".join(self._stream.pieces) if self._stream else result.text
-            # A chat window shows no headers. Where a program reads the text, it must stay as it was.
-            if result.repeated and not (key or chat.output or result.tool_calls):
-                text += REPEAT_NOTE
-                if self._stream:
-                    await self._stream.emit(REPEAT_NOTE)
-            await self._briefly(conversations.save, conversation, as_said(text, result.tool_calls))
+        with WhileClientWaits(call):
+            emit = self._emit if stream else None
+            result = await call.router.delivery.run(turn, ask, emit, self._decided, conversation.ahead)
+        call.conclude(result)
+        _refuse_failure(result)
+        text = "".join(stream.pieces) if stream else result.text
+        # A chat window shows no headers. Where a program reads the text, it must stay as it was.
+        if result.repeated and not (key or reading.chat.output or result.tool_calls):
+            text += REPEAT_NOTE
+            if stream:
+                await stream.emit(REPEAT_NOTE)
+        reply = as_said(text, result.tool_calls)
+        if conversation.provisional and result.decision is self._first and not (result.approval or result.repeated):
+            conversations.name_place(conversation, reply, result.status == "completed" and asks_something(text))
+        else:
+            await self._briefly(conversations.save, conversation, reply)
         return Reply(text, result.finish, result.tool_calls, result.usage)
 
     def _locate(self, chat: ChatRequest, named: str | None) -> tuple[Reading, Conversation, Turn]:
@@ -94,17 +109,16 @@ class Completing:
             check_id(named, "a thread's id")
         requested = mission_of_model(call, self._body.model)
         reading = read(chat, runtime.live.reader)
-        conversation = call.server.conversations.open(call.principal, named, reading.said)
+        conversation = call.server.conversations.open(call.principal, named, reading.said, depth_for(chat))
+        snapshot = conversation.ahead.snapshot if conversation.ahead else None
         mission, private = requested, False
         if reading.continues:
-            head = runtime.open_thread(conversation.key).head
+            head = (snapshot or runtime.open_thread(conversation.key)).head
             mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private
         data: DataClass = "local_only" if private else "any"
-        return (
-            reading,
-            conversation,
-            Turn(reading.text, conversation.thread, call.principal, mission, data, reading.typed),
-        )
+        visit = Visit(snapshot, conversation.provisional)
+        turn = Turn(reading.text, conversation.thread, call.principal, mission, data, reading.typed, visit=visit)
+        return reading, conversation, turn
 
     def _briefly(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
         call = self._call
@@ -115,6 +129,7 @@ class Completing:
         )
 
     def _decided(self, decision: Decision) -> None:
+        self._first = self._first or decision
         self._call.decided(decision)
 
     async def _emit(self, text: str) -> None:

@@ -1,15 +1,16 @@
 """Finds a request's thread, and its place in that thread, from the history that the client resends.
 
-A chat is a tree: regenerating or editing goes on from an earlier reply. So the thread's state is saved with each
-reply, under a mark made of the conversation's last messages, newest first, and put back when a request goes on from
-there. A trimmed history is a prefix of its mark, and sorts next to it.
+A chat is a tree: regenerating or editing goes on from an earlier reply. So the thread's state is filed under the mark
+of each reply, and put back when a request goes on from there. A database server is spared that write: the turn's
+commit files the state under a provisional mark, which a batch renames once the reply is known.
 """
 
-import hashlib
+import os
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Final
 
 from msgspec import Struct
@@ -19,78 +20,95 @@ from rootway.contracts.ids import first_id_at
 from rootway.contracts.turn import Principal
 from rootway.memory.thread import SEPARATOR, thread_key
 from rootway.runtime.core import Runtime
-from rootway.store import leases, places
+from rootway.runtime.recorder import MAX_QUEUED
+from rootway.runtime.running.past import REPLY_LAG, Ahead, read_ahead
+from rootway.runtime.upkeep import TICK
+from rootway.server.chat.marks import PIECE, WHOLE, Marker, Said, pieces_shared
+from rootway.server.chat.occupancy import Occupancy, Stay
+from rootway.store import leases, places, visits
 from rootway.store.places import Place
 
 INFERRED: Final = "~"
 """Starts the id of a thread that no header named."""
 
-_PIECE: Final = 6
-_PIECES: Final = 10
-_WHOLE: Final = 8
 _LOOKS_BACK: Final = 4
 """Replies that are tried when the last is not recognised: it may have been edited, or stopped half way."""
-_PATIENCE: Final = 0.5
+_EXACT: Final = 1000
+_PATIENCE: Final = 5.0
 _PRUNE_EVERY: Final = 300
 _DAY: Final = 86_400
 
 
-class Said(Struct, frozen=True, gc=False):
-    """A user's own words, or a reply."""
-
-    by_user: bool
-    text: str
-
-
-class Conversation(Struct, frozen=True, gc=False):
+class Conversation(Struct, gc=False):
     thread: str
     key: str
     scope: str
     said: Sequence[Said]
+    stay: Stay | None
+    ahead: Ahead | None
+    provisional: bytes | None
+    """None once the turn's place has its name, or needs none."""
 
 
 class Conversations:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._db = runtime, runtime.store.facts
-        self._hash = hashlib.blake2b(key=runtime.store.fingerprint_key, digest_size=_WHOLE, person=b"place")
-        self._busy: set[str] = set()
+        self._marker = Marker(runtime.store.fingerprint_key)
+        self._is_remote = not self._db.backend.embedded
+        self._occupancy = Occupancy()
+        self._renamings: deque[visits.Renaming] = deque()
+        if self._is_remote:
+            runtime.upkeep.every(0, self.rename)
+            runtime.on_close.append(self._rename_at_close)
 
-    def open(self, principal: Principal, named: str | None, said: Sequence[Said]) -> Conversation:
+    def open(self, principal: Principal, named: str | None, said: Sequence[Said], depth: int) -> Conversation:
         """Put the thread where the last reply in `said` left it. May wait for the store, and is safe to start twice."""
-        scope = thread_key(principal, named or "")
+        scope, began = thread_key(principal, named or ""), time.perf_counter()
         replies = [end for end in range(len(said), 0, -1) if not said[end - 1].by_user][:_LOOKS_BACK]
-        place = self._find(scope, said[: replies[0]]) if replies else None
-        if place is None:
-            earlier = (self._find(scope, said[:end]) for end in (() if named else replies[1:]))
-            thread = named or _thread_of(next(filter(None, earlier), None))
-            return Conversation(thread, thread_key(principal, thread), scope, said)
+        place, ahead = self._last_place(scope, said[: replies[0]], depth) if replies else (None, None)
+        earlier = (self._find(scope, said[:end])[1] for end in (() if named else replies[1:]))
+        thread = named or _thread_of(place or next(filter(None, earlier), None))
+        stay = None if named else self._occupancy.enter(thread_key(principal, thread), began)
         # Two chats with the same history share a thread until they are used at once. A reply that holds an approval
         # has a unique code, so it is one chat's, and the approval is bound to that thread.
-        forks = not named and place.key in self._busy and place.held is None
-        thread = named or _thread_of(None if forks else place)
+        if place and not (named or stay or place.held):
+            thread = _thread_of(None)
+            stay = self._occupancy.enter(thread_key(principal, thread), began)
         key = thread_key(principal, thread)
-        if forks or place.tip != place.latest:
-            places.restore(self._db, place.mark, key, with_orders=not named)
-        return Conversation(thread, key, scope, said)
+        if place and (key != place.key or place.tip != place.latest):
+            ahead = None
+            if not places.restore(self._db, place.mark, key, with_orders=not named):
+                del stay  # The place has lost its provisional mark since it was found.
+                return self.open(principal, named, said, depth)
+        provisional = self._marker.awaited(scope, said) + os.urandom(WHOLE) if self._is_remote else None
+        return Conversation(thread, key, scope, said, stay, ahead, provisional)
 
-    @contextmanager
-    def in_use(self, conversation: Conversation) -> Iterator[None]:
-        self._busy.add(conversation.key)
-        try:
-            yield
-        finally:
-            self._busy.discard(conversation.key)
+    def close(self, conversation: Conversation) -> None:
+        if conversation.stay:
+            self._occupancy.leave(conversation.key)
+        self._queue(conversation, None, asks=False)
 
     def thread_of(self, principal: Principal, said: Sequence[Said]) -> str | None:
         """The unnamed thread that ends in these messages. It is left as it is."""
-        place = self._find(thread_key(principal, ""), said)
+        place = self._find_latest(thread_key(principal, ""), said)
         return _thread_of(place) if place else None
 
     def save(self, conversation: Conversation, reply: Said) -> None:
-        """The reply is worth more than its place, so a failing store does not hold it back."""
-        mark = self._mark(conversation.scope, [*conversation.said, reply])
+        """The reply is worth more than its place, so a failing store does not hold it back for long."""
+        mark = self._marker.mark(conversation.scope, [*conversation.said, reply])
         with suppress(StoreError):
-            places.save(self._db, mark, conversation.key, _PATIENCE)
+            places.save(self._db, mark, conversation.key, _PATIENCE if self._runtime.heads.are_stored else 0)
+
+    def name_place(self, conversation: Conversation, reply: Said, asks: bool) -> None:
+        """Instead of `save`, when the thread is still as the turn's commit filed it. Does not wait."""
+        self._queue(conversation, self._marker.mark(conversation.scope, [*conversation.said, reply]), asks)
+
+    def rename(self) -> None:
+        if batch := list(self._renamings.copy()):
+            self._runtime.heads.catch_up()
+            visits.rename(self._db, batch)
+            for _ in batch:
+                self._renamings.popleft()
 
     def prune(self) -> None:
         """Each round takes one 256th of the table, so that no writer waits long."""
@@ -99,28 +117,50 @@ class Conversations:
             oldest = first_id_at(now - self._runtime.live.config.retention.thread_days * _DAY)
             places.drop(self._db, bytes([int(now / _PRUNE_EVERY) % 256]), oldest)
 
-    def _find(self, scope: str, said: Sequence[Said]) -> Place | None:
-        mark = self._mark(scope, said)
-        if exact := places.at(self._db, mark):
-            return exact
-        stem = mark[:-_WHOLE]
-        near = places.around(self._db, stem, min(len(stem), 2 * _PIECE))
-        return max(near, key=lambda p: (_pieces_shared(stem, p.mark), p.latest or ""), default=None)
+    def _queue(self, conversation: Conversation, mark: bytes | None, asks: bool) -> None:
+        if conversation.provisional and len(self._renamings) < MAX_QUEUED:
+            self._renamings.append(visits.Renaming(conversation.provisional, mark, int(asks)))
+        conversation.provisional = None
 
-    def _mark(self, scope: str, said: Sequence[Said]) -> bytes:
-        texts = [message.text.strip() for message in said]
-        pieces = [self._digest(f"{scope}{SEPARATOR}{text}")[:_PIECE] for text in texts[: -_PIECES - 1 : -1]]
-        return b"".join(pieces) + self._digest(SEPARATOR.join(texts))
+    def _rename_at_close(self) -> None:
+        with suppress(StoreError):
+            self.rename()
 
-    def _digest(self, text: str) -> bytes:
-        digest = self._hash.copy()
-        digest.update(text.encode(errors="replace"))
-        return digest.digest()
+    def _last_place(self, scope: str, said: Sequence[Said], depth: int) -> tuple[Place | None, Ahead | None]:
+        if self._is_remote:
+            mark, awaited = self._marker.mark(scope, said), self._marker.awaited(scope, said[:-1])
+            stem = mark[:-WHOLE]
+            own = {each.new: each.old for each in self._renamings.copy() if each.new and each.new.startswith(stem)}
+            marks = visits.Marks(own.get(mark), mark, next(reversed(own.values()), None), stem, awaited)
+            if ahead := read_ahead(self._runtime, marks, depth, 0):
+                return ahead.place, ahead
+        return self._find_latest(scope, said), None
+
+    def _find_latest(self, scope: str, said: Sequence[Said]) -> Place | None:
+        """The place of a reply that another node may have sent so lately that it still has its provisional mark."""
+        if not self._is_remote:
+            return self._find(scope, said)[1]
+        deadline, stem = time.monotonic() + REPLY_LAG, self._marker.awaited(scope, said[:-1])
+        while True:
+            # In this order, a place that is renamed meanwhile is seen at least once.
+            (likeness, awaited), (shared, found) = self._nearest(stem), self._find(scope, said)
+            if awaited is None or shared > likeness:
+                return found
+            if time.monotonic() > deadline:
+                # Its node is slow or dead. With no user's message in common, it could be any chat's.
+                return awaited if likeness > max(shared, 1) else found
+            time.sleep(TICK / 2)
+
+    def _find(self, scope: str, said: Sequence[Said]) -> tuple[int, Place | None]:
+        mark = self._marker.mark(scope, said)
+        return (_EXACT, exact) if (exact := places.at(self._db, mark)) else self._nearest(mark[:-WHOLE])
+
+    def _nearest(self, stem: bytes) -> tuple[int, Place | None]:
+        """The newest of the places that share the most messages with `stem`, and how many."""
+        near = places.around(self._db, stem, min(len(stem), 2 * PIECE))
+        best = max(near, key=lambda place: (pieces_shared(stem, place.mark), place.latest or ""), default=None)
+        return (pieces_shared(stem, best.mark), best) if best else (0, None)
 
 
 def _thread_of(place: Place | None) -> str:
     return place.key.rpartition(SEPARATOR)[2] if place else INFERRED + secrets.token_hex(10)
-
-
-def _pieces_shared(stem: bytes, mark: bytes) -> int:
-    return sum(mark.startswith(stem[:end]) for end in range(_PIECE, len(stem) + 1, _PIECE))

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from rootway.contracts.chat import ChatRequest, Image, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
 from rootway.runtime.live import LiveState
-from rootway.server.chat.conversations import Said
 from rootway.server.chat.front_ends import is_tool_output, own_words, retrieved_in
+from rootway.server.chat.marks import Said
 from rootway.server.errors import ApiError
 
 _ASKS_APPROVAL: Final = re.compile(r"Reply `/approve (\w{6})` or `/deny \1`")
