@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 
+import psutil
 import pytest
 
 from rootway.contracts.chat import ChatRequest, Message, ToolSpec
@@ -122,14 +123,16 @@ async def test_what_is_streamed_around_a_tool_call_is_the_text(open_with):
     assert stream.result.usage.output == 16
 
 
-def test_one_mcp_server_serves_every_caller_until_a_reload(desk):
+def test_one_mcp_server_serves_every_caller_until_a_reload_and_none_outlives_the_router(desk):
     desk.fake.script("ok", *[calls("kit__whoami"), lambda body: Say(body["messages"][-1]["content"])] * 3)
     tools = {"kit": {"mcp": [sys.executable, mcp_server.__file__], "effects": "none"}}
     router = desk.open({"tools": ["kit"]}, tools=tools)
     results = [asyncio.run(router.arun(REFUND)), router.run(REFUND)]
     router.reload()
     first, second, third = (json.loads(result.text)["pid"] for result in (*results, router.run(REFUND)))
+    router.close()
     assert first == second != third
+    assert not psutil.pid_exists(first) and not psutil.pid_exists(third)
 
 
 def test_the_results_of_the_callers_own_tools_carry_on_approved_work_and_nothing_else(desk):

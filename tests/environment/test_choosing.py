@@ -102,6 +102,30 @@ def test_load_spreads_and_gathers_again(capacity):
     assert world.choose().order[0] == "a"
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_two_processes_that_hear_nothing_of_each_others_work_give_a_failing_favourite_two_turns_each(seed):
+    rng, world = random.Random(seed), World(FAVOURED, probing=False)
+    other = Environment(world.environment.roster, node="other", listener=lambda fact, _: world.environment.apply(fact))
+    for name in world.names:
+        other.finish(other.begin(other.choose("work", [name], world.now), name, "d1", world.now), "excused", world.now)
+    running = [world.begin() for _ in range(4)]
+    asked = [work.agent for work in running]
+    for _ in range(50):
+        work = running.pop(rng.randrange(4))
+        world.environment.finish(work, "failure" if work.agent == "a" else "success", world.now)
+        running.append(world.begin())
+        asked.append(running[-1].agent)
+    assert asked.count("a") == 2
+
+
+def test_successes_that_are_told_late_do_not_wipe_out_the_failures_that_followed_them():
+    world = World(FAVOURED)
+    for success, at in [(False, world.now)] * 2 + [(True, world.now - 0.1)] * 20:
+        world.environment.record("a", "work", success, 1.0, at)
+    assert world.choose().order[-1] == "a"
+    assert world.environment.state.hebbian.weight("a", "work") > 2
+
+
 def test_a_refusal_teaches_the_capacity_and_an_excused_ending_teaches_nothing():
     world = World(FAVOURED)
     first, second = world.begin(), world.begin()

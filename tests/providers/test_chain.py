@@ -9,7 +9,7 @@ from rootway.contracts.chat import Reply
 from rootway.contracts.failures import Failure, FailureKind
 from rootway.contracts.providers import Attempt, CallResult, Health, Standing
 from rootway.contracts.terms import TIERS
-from rootway.providers.chain import fall_through
+from rootway.providers.chain import describe, fall_through
 from rootway.providers.health import LONGEST_REST, TRIAL_GAP, TRIALS, assess, begin, fold
 from rootway.providers.remedies import REMEDIES
 from tests.providers.support import HELLO, catalog_of, names, plan_for
@@ -141,9 +141,7 @@ def test_when_all_are_cooling_down_one_is_tried_and_the_error_says_when_to_retry
     health = Health(providers={"a": Standing(down_since=0, until=40), "b": Standing(down_since=0, until=20)})
     service = walk(plan_for(PAIR, health=health), {"b/x": Failure("throttled", status=429, retry_after=30)})
     assert (tried(service), service.retry_after) == (["b/x"], 30)
-    assert service.reason == (
-        "Every model is cooling down, and one more attempt failed: b/x failed with throttled (HTTP 429)."
-    )
+    assert service.reason == ("Every model is cooling down, and one more attempt failed: b/x was throttled (HTTP 429).")
 
 
 @pytest.mark.parametrize("kind", ["unauthorized", "missing_key", "unknown_model"])
@@ -152,7 +150,7 @@ def test_what_somebody_has_to_mend_gets_advice_and_no_wait(kind, shortfall, stat
     plan = plan_for(PAIR, shortfall=shortfall)
     service = walk(plan, dict.fromkeys(names(plan), Failure(kind)))
     assert (service.status, service.retry_after) == (status, None)
-    assert service.reason.endswith(f"{kind.replace('_', ' ')}. {REMEDIES[kind].advice}")
+    assert service.reason.endswith(f"{describe(Failure(kind))}. {REMEDIES[kind].advice}")
 
 
 @pytest.mark.parametrize(("kind", "wait"), [("unauthorized", 40), ("unknown_model", 20)])

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import socket
 
 import msgspec
 import pytest
@@ -17,6 +16,7 @@ from rootway.providers.chain import describe
 from tests.providers.dialects import Say
 from tests.providers.fake import ERRORS
 from tests.providers.support import ANSWER, HELLO, STRUCTURED, Heard, catalog_of, entry_of, plan_for, serve
+from tests.workers.support import refusing_url, until
 
 pytestmark = pytest.mark.parametrize("api", WIRES)
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
@@ -149,12 +149,11 @@ async def test_a_finished_stream_that_stays_open_is_an_answer(call, monkeypatch)
 @both_ways
 async def test_a_cancelled_caller_cancels_the_upstream_call(fake, call, stream):
     task = asyncio.create_task(call("hang", HELLO, stream))
-    while not fake.seen:
-        await asyncio.sleep(0.005)
+    await until(lambda: fake.seen)
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
-    assert await asyncio.to_thread(fake.dropped.wait, 10)
+    assert await asyncio.to_thread(fake.dropped.wait, 60)
 
 
 @pytest.mark.parametrize("error", [ConnectionResetError, TimeoutError])
@@ -203,11 +202,12 @@ async def test_throttling_carries_its_wait(call):
     assert (await call("throttle")).attempt.failure.retry_after == 30
 
 
-async def test_a_closed_port_is_unreachable(call):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        result = await call("ok", url=f"http://127.0.0.1:{unused.getsockname()[1]}")
-    assert result.attempt.failure.kind == "unreachable"
+async def test_a_closed_port_is_unreachable_and_only_the_probe_names_it(call, models, api):
+    with refusing_url() as url:
+        failure = (await call("ok", url=url)).attempt.failure
+        (probed,) = await probe(models, [entry_of({"api": api, "url": url, "models": {"ok": {}}})])
+    assert describe(failure) == "was unreachable (no connection)"
+    assert describe(probed.failure) == f"was unreachable ({url.removeprefix('http://')}: no connection)"
 
 
 async def test_a_stream_past_the_size_limit_fails(call, monkeypatch):

@@ -35,6 +35,7 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
     """A moving share of failures, in which a whole outage counts as two."""
     seconds: float = 0.0
     """A moving average of the time that its work takes."""
+    failed_at: float = 0.0
 
     @property
     def down(self) -> bool:
@@ -47,9 +48,9 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
             return self.last_turn + min(_LONGEST_WAIT, 8 << min(self.misses, 8))
         return self.last_turn + _SHORTEST_WAIT + int(_WAIT_PER_DOUBT * self.doubt)
 
-    def after(self, success: bool, seconds: float) -> "Form":
+    def after(self, success: bool, seconds: float, now: float) -> "Form":
         pace = self.seconds + 0.3 * (seconds - self.seconds) if self.seconds else seconds
         if success:
-            return Form(self.last_turn, 0, self.doubt * (1 - _DOUBT_RATE), pace)
+            return Form(self.last_turn, 0, self.doubt * (1 - _DOUBT_RATE), pace, self.failed_at)
         doubt = self.doubt if self.down else self.doubt + _DOUBT_RATE * (1 - self.doubt)
-        return Form(self.last_turn, self.misses + 1, doubt, pace)
+        return Form(self.last_turn, self.misses + 1, doubt, pace, max(now, self.failed_at))

@@ -45,7 +45,7 @@ class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.instructions is None and (self.tools or self.needs):
             raise ConfigError("`tools` and `needs` go with `instructions`; any other agent brings its own")
         if self.tool is None and self.arguments:
-            raise ConfigError("`arguments` goes with `tool`")
+            raise ConfigError("`arguments` goes with `tool`", at=("arguments",))
         _check_function(self.python)
         check_url("http", self.http)
         check_url("a2a", self.a2a)
@@ -90,13 +90,13 @@ class Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         check_url("mcp", url, ", or a command as a list such as [python, server.py]")
         _check_key(self.key_env, url)
         if self.mcp == ():
-            raise ConfigError("`mcp` is an empty command")
+            raise ConfigError("`mcp` is an empty command", at=("mcp",))
         if self.env and not isinstance(self.mcp, tuple):
-            raise ConfigError("`env` goes with an `mcp` command")
+            raise ConfigError("`env` goes with an `mcp` command", at=("env",))
         if not all(map(_VARIABLE.fullmatch, self.env)):
-            raise ConfigError("`env` lists the names of environment variables, never their values")
+            raise ConfigError("`env` lists the names of environment variables, never their values", at=("env",))
         if self.tools and self.mcp is None:
-            raise ConfigError("`tools` goes with `mcp`")
+            raise ConfigError("`tools` goes with `mcp`", at=("tools",))
 
     def terms(self, listed_as: str | None = None) -> tuple[Effects, Access]:
         """A tool's effects and access. What the config does not call harmless waits for approval."""
@@ -116,7 +116,9 @@ def _check_function(target: str | None) -> None:
         return
     module, _, name = target.partition(":")
     if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))):
-        raise ConfigError(f"`python` must be module:function, such as myapp.billing:handle, not {target!r}")
+        raise ConfigError(
+            f"`python` must be module:function, such as myapp.billing:handle, not {target!r}", at=("python",)
+        )
 
 
 def check_url(field: str, url: str | None, otherwise: str = "") -> None:
@@ -129,15 +131,17 @@ def check_url(field: str, url: str | None, otherwise: str = "") -> None:
     except ValueError:
         usable = False
     if not usable:
-        raise ConfigError(f"`{field}` must be an http:// or https:// URL{otherwise}")
+        raise ConfigError(f"`{field}` must be an http:// or https:// URL{otherwise}", at=(field,))
     if "@" in parts.netloc:
-        raise ConfigError(f"`{field}` holds a user name or password; name a bearer key with `key_env` instead")
+        raise ConfigError(
+            f"`{field}` holds a user name or password; name a bearer key with `key_env` instead", at=(field,)
+        )
 
 
 def _check_key(key_env: str | None, url: str | None) -> None:
     if key_env is None:
         return
     if url is None:
-        raise ConfigError("`key_env` goes with a URL")
+        raise ConfigError("`key_env` goes with a URL", at=("key_env",))
     if not _VARIABLE.fullmatch(key_env):
-        raise ConfigError("`key_env` is the name of an environment variable, never the key itself")
+        raise ConfigError("`key_env` is the name of an environment variable, never the key itself", at=("key_env",))

@@ -19,7 +19,6 @@ _ACCUSATIONS: Final = ("danger.error_prone", "quality.low")
 _PRAISE: Final = "quality.high"
 _SUCCESSES_TO_REFUTE: Final = 10
 _FAILURES_TO_REFUTE: Final = 2
-_FAILING_SECONDS: Final = 600.0
 _SUSPECT: Final = Deposit(IMMUNE, "danger.untrusted", half_life_of("danger"), 0.15, 0.15)
 _UNTRUSTED: Final = replace(_SUSPECT, intensity=0.6, reinforcement=0.2)
 
@@ -48,8 +47,6 @@ def watch(state: State, fact: Placed, marker: Marker) -> None:
 
 
 def weigh_claims(state: State, fact: Finished, success: bool) -> None:
-    if not success or ("failing", fact.agent) in state.tallies:
-        state.tallies.put(("failing", fact.agent), None if success else Tally(1, fact.at + _FAILING_SECONDS))
     if not (claims := state.claims.get(fact.agent)):
         return
     still_open = []

@@ -17,6 +17,8 @@ _LEARNED_SECONDS: Final = 300.0
 _PER_DOUBLING: Final = 0.06
 _HALF_LIFE: Final = half_life_of("resource")
 _AVAILABLE: Final = Deposit(LOAD, "resource.available", _HALF_LIFE)
+_ON_TRIAL: Final = Deposit(LOAD, "resource.contested", _HALF_LIFE, 0.65)
+"""What follows a failure shows whether it was an outage, and one task at a time is enough for that."""
 
 
 def in_flight(state: State, agent: str, now: float) -> int:
@@ -41,20 +43,31 @@ def learn_capacity(state: State, fact: Finished) -> None:
 
 def report_load(state: State, agent: str, report: Report, now: float, *, freed: bool = False) -> None:
     load = state.loads.get(agent, _IDLE)
-    nodes = {node: said for node, said in load.nodes.items() if node != report.node and now - said[1] < _REPORT_SECONDS}
-    if report.in_flight:
-        nodes[report.node] = report.in_flight, now
+    nodes = {node: said for node, said in load.nodes.items() if now - said[1] < _REPORT_SECONDS}
+    nodes[report.node] = report.in_flight, now
     state.loads.put(agent, Load(nodes, load.learned_capacity, load.learned_at))
 
-    region, tasks = agent_region(agent), in_flight(state, agent, now)
-    learned = learned_capacity(state, agent, now)
+    region, learned = agent_region(agent), learned_capacity(state, agent, now)
     capacity = min(report.capacity, learned) if report.capacity and learned else report.capacity or learned
     state.weaken(region, "resource.depleted", LOAD, 0, now)
     state.weaken(region, "resource.contested", LOAD, 0, now)
-    if tasks >= (capacity or CROWDED):
-        kind, least, most = ("resource.depleted", 0.7, 1.0) if capacity else ("resource.contested", 0.3, 0.7)
-        level = min(most, least + _PER_DOUBLING * log2(tasks / (capacity or CROWDED)))
+    failing = bool(state.tally(("failing", agent), now))
+    if warning := _warning([count for count, _ in nodes.values()], capacity, failing):
         state.weaken(region, "resource.available", LOAD, 0, now)
-        state.deposit(region, agent, Deposit(LOAD, kind, _HALF_LIFE, level), now)
+        state.deposit(region, agent, warning, now)
     elif freed:
         state.deposit(region, agent, _AVAILABLE, now)
+
+
+def _warning(counts: list[int], capacity: int | None, failing: bool) -> Deposit | None:
+    """`counts` are the tasks that each process has in flight on the agent."""
+    tasks = sum(counts)
+    if capacity and tasks >= capacity:
+        return Deposit(LOAD, "resource.depleted", _HALF_LIFE, min(1.0, 0.7 + _PER_DOUBLING * log2(tasks / capacity)))
+    if failing and tasks:
+        return _ON_TRIAL
+    # Reports come late, so when work piles up in one process, it is taken to pile up in the others too.
+    crowding = max(tasks, 1 + (max(counts) - 1) * len(counts)) / CROWDED
+    if capacity or crowding < 1:
+        return None
+    return Deposit(LOAD, "resource.contested", _HALF_LIFE, min(0.7, 0.3 + _PER_DOUBLING * log2(crowding)))

@@ -11,7 +11,7 @@ from rootway.environment.facts import Event, Finished, Started
 from rootway.environment.load import learn_capacity, report_load
 from rootway.environment.markers import OUTCOMES, Deposit, half_life_of
 from rootway.environment.regions import mission_region, work_region
-from rootway.environment.state import State
+from rootway.environment.state import State, Tally
 
 UNTRIED: Final = Form()
 NO_TURNS: Final = Turns()
@@ -33,6 +33,7 @@ _ERROR_LEFT_AFTER_OUTAGE: Final = 0.2
 _POOR_LEFT: Final = 0.97
 _GOOD_LEFT: Final = 0.5
 _ERROR_RATE_STEP: Final = 0.1
+_FAILING_SECONDS: Final = 600.0
 
 
 def start(state: State, fact: Started) -> None:
@@ -48,20 +49,25 @@ def start(state: State, fact: Started) -> None:
 
 def finish(state: State, fact: Finished) -> None:
     learn_capacity(state, fact)
-    if fact.load:
-        report_load(state, fact.agent, fact.load, fact.at, freed=fact.ending == "success")
     key, region = (fact.agent, fact.capability), work_region(fact.capability, fact.agent)
     form = state.forms.get(key, UNTRIED)
     if fact.ending == "busy" and not fact.alongside:
         # It had no room although we had given it nothing, so only time or a probe can tell when it has.
         state.deposit(region, fact.agent, _REFUSED, fact.at)
         state.forms.put(key, replace(form, misses=form.misses + 1))
+    elif fact.ending == "success" and fact.at < form.failed_at:
+        # Another process tells of it late. It counts for the track record, but is no sign of a recovery.
+        _learn(state, fact, True)
     elif fact.ending in ("success", "failure"):
         success = fact.ending == "success"
         (_mark_success if success else _mark_failure)(state, fact, region, form)
-        state.forms.put(key, form.after(success, fact.seconds))
+        state.forms.put(key, form.after(success, fact.seconds, fact.at))
+        if not success or ("failing", fact.agent) in state.tallies:
+            state.tallies.put(("failing", fact.agent), None if success else Tally(1, fact.at + _FAILING_SECONDS))
         _learn(state, fact, success)
         immune.weigh_claims(state, fact, success)
+    if fact.load:
+        report_load(state, fact.agent, fact.load, fact.at, freed=fact.ending == "success")
     state.standings.pop(fact.agent, None)
 
 

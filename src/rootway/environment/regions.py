@@ -158,23 +158,27 @@ class Roster:
                     self.teams[member] = tuple(dict.fromkeys((*self.teams.get(member, ()), region.id)))
 
     def _check_team(self, name: str, team: Team) -> None:
+        at = "colony", "regions", name
         if strangers := [agent for agent in team.members + team.readers if agent not in self.agents]:
-            raise ConfigError(f"colony.regions.{name} names {strangers[0]!r}, which is not among the agents")
+            raise ConfigError(f"colony.regions.{name} names {strangers[0]!r}, which is not among the agents", at=at)
         seen, region = set(), self.regions[f"team/{name}"]
         while region.parent is not None:
             seen.add(region.id)
             if region.parent in seen:
-                raise ConfigError(f"colony.regions.{name} lies inside regions that contain each other")
+                raise ConfigError(f"colony.regions.{name} lies inside regions that contain each other", at=at)
             if region.parent not in self.regions:
-                raise ConfigError(f"colony.regions.{name} lies inside {region.parent!r}, which is not a region")
+                raise ConfigError(f"colony.regions.{name} lies inside {region.parent!r}, which is not a region", at=at)
             region = self.regions[region.parent]
 
     def _check_receptors(self) -> None:
         for name, receptor in self.settings.receptors.items():
+            at = "colony", "receptors", name
             if receptor.mission not in self.missions or receptor.mission == GENERAL:
-                raise ConfigError(f"colony.receptors.{name} sends work to {receptor.mission!r}, which is not a mission")
+                raise ConfigError(
+                    f"colony.receptors.{name} sends work to {receptor.mission!r}, which is not a mission", at=at
+                )
             try:
                 check_pattern(receptor.marker)
                 self.region(receptor.region)
             except RootwayError as error:
-                raise ConfigError(f"colony.receptors.{name}: {error}") from None
+                raise ConfigError(f"colony.receptors.{name}: {error}", at=at) from None

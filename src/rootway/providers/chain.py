@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from typing import Final
 
 from rootway.contracts.chat import ChatRequest
-from rootway.contracts.failures import Failure
+from rootway.contracts.failures import Failure, FailureKind
 from rootway.contracts.providers import Attempt, CallResult, Choice, Entry, ModelCall, Plan, Served, Service
 from rootway.providers.remedies import REMEDIES, Preference
 from rootway.providers.selection import LEVEL
@@ -17,6 +17,14 @@ _PREFERRED: Final[dict[Preference, Callable[[Entry, Entry], bool]]] = {
     "stronger": lambda entry, failed: LEVEL[entry.traits.tier] > LEVEL[failed.traits.tier],
     "stricter_structure": lambda entry, failed: entry.traits.structured == "enforced",
     "larger_context": lambda entry, failed: (entry.traits.context or 0) > (failed.traits.context or 0),
+}
+# For the kinds whose name is no noun.
+_PHRASES: Final[dict[FailureKind, str]] = {
+    "unreachable": "was unreachable",
+    "throttled": "was throttled",
+    "unauthorized": "refused the key",
+    "missing_key": "was not called",
+    "truncated": "was truncated",
 }
 
 
@@ -116,4 +124,5 @@ def _listed(attempts: list[Attempt]) -> str:
 
 def describe(failure: Failure) -> str:
     notes = ", ".join(filter(None, (f"HTTP {failure.status}" if failure.status else "", failure.detail)))
-    return f"failed with {failure.kind.replace('_', ' ')}" + (f" ({notes})" if notes else "")
+    what = _PHRASES.get(failure.kind) or f"failed with {failure.kind.replace('_', ' ')}"
+    return f"{what} ({notes})" if notes else what

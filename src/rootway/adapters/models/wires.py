@@ -41,12 +41,14 @@ def check_providers(providers: Mapping[str, Provider]) -> None:
         try:
             _check(provider)
         except ConfigError as error:
-            raise ConfigError(f"providers.{name}: {error}") from None
+            raise ConfigError(f"providers.{name}: {error}", at=("providers", name, *error.at)) from None
 
 
 def _check(provider: Provider) -> None:
     if provider.api not in WIRES:
-        raise ConfigError(f"`api` must be one of {', '.join(WIRES)}. For any OpenAI-compatible server, write openai.")
+        raise ConfigError(
+            f"`api` must be one of {', '.join(WIRES)}. For any OpenAI-compatible server, write openai.", at=("api",)
+        )
     if provider.local and provider.url is None:
-        raise ConfigError("a local provider needs a `url`, or its turns would go to the vendor.")
+        raise ConfigError("a local provider needs a `url`, or its turns would go to the vendor.", at=("local",))
     check_url("url", provider.url, ", such as http://127.0.0.1:8080/v1.")

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 EXCHANGE_SECONDS: Final = 0.2
 SAMPLE_SECONDS: Final = 2
+_SHORTEST_PAUSE: Final = 0.01
 DAY: Final = 86_400
 _FACTS_IN_MEMORY_SECONDS: Final = 60
 _FACTS_WORTH_SAVING: Final = 500
@@ -112,9 +113,10 @@ class Keeper:
         self._reacts = False
 
     def _run(self) -> None:
-        swept, failing = time.time(), False
+        swept, failing, pause = time.time(), False, EXCHANGE_SECONDS
         while not self._closing:
-            self._wake.wait(EXCHANGE_SECONDS)
+            # When an agent has failed here, it is likely failing elsewhere too, so the next few looks come sooner.
+            pause = _SHORTEST_PAUSE if self._wake.wait(pause) else min(2 * pause, EXCHANGE_SECONDS)
             self._wake.clear()
             try:
                 if abs(time.time() - swept) >= self.config.colony.sweep_seconds:
