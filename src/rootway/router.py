@@ -93,7 +93,7 @@ class Router:
         """The handover from the router that the `legacy` section names."""
         from rootway.migration.migration import Migration
 
-        return Migration(self.runtime)
+        return Migration(self.runtime, self.learning)
 
     @property
     def colony(self) -> Colony:
@@ -212,6 +212,12 @@ class Router:
 
         return replay(self.runtime, Query(**filters), from_text, workers)  # type: ignore[arg-type]
 
+    def requery(self, **filters: str | float | None) -> "Replay":
+        """Ask a model again about the turns that one settled. It is approximate, and the calls are paid for."""
+        from rootway.runtime.replay import requery
+
+        return requery(self.runtime, Query(**filters))  # type: ignore[arg-type]
+
     def compare(
         self, config: LoadedConfig | StatePath, *, workers: int | None = None, **filters: str | float | None
     ) -> "Comparison":
@@ -235,11 +241,7 @@ class Router:
 
     def quarantine(self, since: float, until: float, *, reason: str = "", lift: bool = False) -> None:
         """Derive nothing from this range of history (seconds since 1970) any more. The ledger keeps it."""
-        if not since < until:
-            raise InputError("a quarantine must start before it ends")
-        self.runtime.notices.publish("quarantine", "", Quarantine(since, until, OPERATOR.id, reason, lift))
-        self.runtime.recorder.flush()
-        self.runtime.notices.rebuild()
+        self.runtime.quarantine(Quarantine(since, until, OPERATOR.id, reason, bool(lift)))
 
     def reload(self) -> None:
         """Read the config again. Each turn sees the old or the new, whole; a broken one raises, and the old stays."""

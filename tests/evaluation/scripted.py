@@ -47,3 +47,10 @@ def blocking(packet):
 
 def status(packet, name):
     return next(gate.status for gate in packet.gates if gate.name == name)
+
+
+def count_calls(monkeypatch, module, name):
+    """The calls that are made in this process. Another imports the module afresh, and so is not counted."""
+    calls, function = [], getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *given, **named: calls.append(given) or function(*given, **named))
+    return calls

@@ -8,7 +8,7 @@ import pytest
 from rootway import Router
 from rootway.config import load_config
 from rootway.contracts.turn import OPERATOR
-from rootway.evaluation import Case, Corpus, evaluate, run_trial
+from rootway.evaluation import Case, Corpus, evaluate, run_trial, trial
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.evaluation.suites import part_digest
 from rootway.learning.artifacts import ARTIFACTS, Learned, Lesson
@@ -16,6 +16,7 @@ from rootway.learning.controller import Controller
 from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
 from rootway.runtime.upkeep import TICK
+from tests.evaluation.scripted import count_calls
 from tests.providers.fake import FakeProvider
 
 CASES = [
@@ -114,14 +115,15 @@ def test_ablation_credits_each_component_with_its_own_cases(rootway, write_cases
     assert all(row["flagged"] for row in packet["ablations"])
 
 
-@pytest.mark.slow
-def test_two_processes_give_the_answers_of_one(rootway, tmp_path):
-    cases = [Case(ref=str(n), text=CASES[n % 6]["text"], thread=f"t{n % 35}") for n in range(450)]
+def test_two_processes_give_the_answers_of_one(rootway, tmp_path, monkeypatch):
+    cases = [Case(ref=str(n), text=CASES[n % 6]["text"], thread=f"t{n % 70}") for n in range(490)]
     subject = roster_subject("it", Setup(load_config(tmp_path / "rootway.yaml")))
+    here = count_calls(monkeypatch, trial, "_answer")
     one, two = (run_trial(subject, [Corpus("c", tuple(cases))], workers=workers).of() for workers in (1, 2))
     assert [result.answer for result in one] == [result.answer for result in two]
-    assert len(two) == 450
+    assert len(two) == 490 < len(here) < 2 * 490
     assert not any(result.error for result in two)
+    assert not subject.is_divisible(["hello", "/wrong billing"]), "a correction reaches the other threads"
 
 
 @pytest.mark.parametrize(("model", "right"), [("home/small", 1), ("home/large", 0)])

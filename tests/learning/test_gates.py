@@ -6,6 +6,8 @@ import random
 import pytest
 
 from rootway import Router
+from rootway.learning.active import assemble
+from rootway.learning.artifacts import Learned
 from rootway.learning.errors import GatesFailedError, NothingToLearnError
 from tests.learning.support import write_roster
 
@@ -95,6 +97,49 @@ def test_the_rosters_own_cases_judge_every_candidate(tmp_path):
     with Router.from_file(write_roster(tmp_path / "rootway.yaml", learning={"holdout": "ours.jsonl"})) as router:
         router.correct(router.route("can you check the kestrel batch"), "billing")
         assert status_of(router.learn())["holdout_not_worse"] == "failed"
+
+
+CHATTER = ("go ahead", "the second one", "on Thursday at nine", "two of them", "make it the blue one")
+
+
+def live_through_threads(router):
+    """Each thread opens on jargon or a known subject and then only carries on. The operator corrects it afterwards."""
+    decided = []
+    for number, (text, mission) in enumerate(turns({m: KNOWN[m] + JARGON[m] for m in KNOWN}, FRAMES[:4])):
+        said = (text, *(f"{words}, number {number}" for words in CHATTER[number % 3 :][:3]))
+        decided += [(router.route(words, f"t{number}"), mission) for words in said]
+    for decision, mission in decided:
+        if decision.mission != mission:
+            router.correct(decision, mission)
+
+
+def test_a_gain_in_threads_counts_their_follow_ups(roster):
+    with Router.from_file(roster, ":memory:") as router:
+        live_through_threads(router)
+        candidate = router.learn(activate=True)
+        assert status_of(candidate)["gain_generalizes"] == "passed"
+        assert candidate.report.past.fixed > 2 * sum(
+            not one.follows for one in candidate.learned.lessons if one.strength == "strong"
+        )
+
+
+def test_noise_in_threads_teaches_nothing(roster):
+    chance = random.Random(0)
+    with Router.from_file(roster, ":memory:") as router:
+        for number, (text, mission) in enumerate(turns(KNOWN, FRAMES[:6])):
+            router.route(text, f"t{number}")
+            said = router.route(f"can you check the delivery address for parcel {number}", f"t{number}")
+            if number % 4 == 0:
+                router.correct(said, chance.choice(sorted(KNOWN.keys() - {mission})))
+        candidate = router.learn()
+        assert candidate.status == "refused" or not candidate.learned.lessons
+
+
+def test_a_follow_up_that_was_pulled_from_its_thread_teaches_staying(router):
+    router.correct(converse(router, "billing", "t", "What is our parental leave policy?"), "billing")
+    (lesson,) = router.learn().learned.lessons
+    assert (lesson.mission, lesson.follows) == ("billing", True)
+    assert assemble(Learned(lessons=(lesson,)), {lesson.decision: "words"}).examples == {None: [("words", 0.5)]}
 
 
 FOLLOW_UP = "what is the address of their main office?"

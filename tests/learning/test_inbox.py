@@ -1,7 +1,7 @@
 import pytest
 
-from rootway import Router
-from tests.learning.support import ORDINARY, write_roster
+from rootway import Principal, Router
+from tests.learning.support import KESTREL, ORDINARY, write_roster
 
 PARKING = (
     "where can I park my car at the office",
@@ -39,3 +39,13 @@ def test_doubtful_turns_are_offered_once_each_until_they_are_labelled(router):
 def test_an_empty_ledger_has_an_empty_inbox(router):
     inbox = router.learning.inbox()
     assert (inbox.reviews, inbox.turns, inbox.clusters, inbox.rules) == ([], [], [], [])
+
+
+def test_users_who_say_the_same_are_one_review_and_one_label_settles_them(router):
+    users = [Principal(name) for name in ("ann", "bob", "cy")]
+    decisions = [router.route(KESTREL, principal=user) for user in users]
+    for decision, user in zip(decisions, users, strict=True):
+        router.correct(decision, "billing", by=user)
+    (review,) = router.learning.inbox().reviews
+    router.correct(review.decision, "billing")
+    assert router.learning.inbox().reviews == []

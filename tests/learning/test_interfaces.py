@@ -29,7 +29,7 @@ def test_correct_learn_activate_and_roll_back(rootway, roster):
     assert "Nothing to learn" in rootway("learn")
     rootway("correct billing")
     shown = rootway("learn --html packet.html")
-    assert all(words in shown for words in (KESTREL, "fixes", "corrected_cases_hold"))
+    assert all(words in shown for words in (KESTREL, "fixes", "gates passed"))
     assert "kestrel" not in (roster.parent / "packet.html").read_text()
     assert "Activated as version 1" in rootway(shown.rpartition(": rootway ")[2])
     assert rootway(f'try "{KESTREL_AGAIN}" --json')["mission"] == "billing"

@@ -6,21 +6,35 @@ from rootway.evaluation import Case, Corpus, evaluate
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
-from tests.learning.support import ORDINARY
+from tests.learning.support import ORDINARY, write_roster
 from tests.server.serving import eventually
 
 POLICY = Policy(version="short-threads", fresh_seconds=600)
 
 
-def test_a_part_runs_only_while_it_has_authority(router, roster):
-    loaded, ladder = router.runtime.live.loaded, router.learning.ladder
+@pytest.fixture
+def roster(tmp_path):
+    return write_roster(tmp_path / "rootway.yaml", people={"data": "local_only"})
+
+
+def packet_for(loaded, *partitions):
     cases = tuple(Case(ref=mission, text=text, mission=mission) for text, mission in ORDINARY.items())
-    packet = evaluate(
+    return evaluate(
         roster_subject("ours", Setup(loaded, parts=Parts(policy=POLICY))),
         roster_subject("built in", Setup(loaded)),
-        [Corpus(name, cases, name) for name in ("shadow", "regression")],
+        [Corpus(name, cases, name) for name in partitions],
         loaded.config,
     )
+
+
+def under_the_part(router, text):
+    decisions = [router.route(text, f"t{number}") for number in range(200)]
+    return sum(router.account(one).provenance.policy.version == POLICY.version for one in decisions)
+
+
+def test_limited_authority_is_a_few_threads_and_no_guarded_turn(router, roster):
+    loaded, ladder = router.runtime.live.loaded, router.learning.ladder
+    packet = packet_for(loaded, "shadow", "regression")
     part = ladder.enter("confidence_policy", "short threads", POLICY, loaded.config, origin="an agent")
     with Router.from_file(roster, parts=Parts(policy=POLICY)) as running:
         assert running.runtime.live.effective.manifest.policy == Policy()
@@ -30,8 +44,29 @@ def test_a_part_runs_only_while_it_has_authority(router, roster):
             part = ladder.promote(part.name, POLICY, packet, reason="our chats are brief")
         with pytest.raises(NotPermittedError, match="covers_holdout"):
             ladder.promote(part.name, POLICY, packet, reason="")
-        eventually(lambda: running.runtime.live.effective.manifest.policy == POLICY)
+        eventually(lambda: running.runtime.state_for)
+        assert 5 < under_the_part(running, "I was charged twice for my order") < 40
+        assert under_the_part(running, "how many vacation days are left for me") == 0
+        assert running.replay().different == 0
+        roster.write_text(roster.read_text().replace("March", "May"))
+        running.reload()
+        eventually(lambda: under_the_part(running, "I was charged twice for my order"))
         ladder.demote(part.name, "shadow", reason="threads ended too soon")
-        eventually(lambda: running.runtime.live.effective.manifest.policy == Policy())
+        eventually(lambda: running.runtime.state_for is None)
+        assert under_the_part(running, "I was charged twice for my order") == 0
     ladder.record_fate(part.name, "rejected", "behaviour")
     assert [(one.level, one.fate) for one in ladder.components()] == [("shadow", "rejected")]
+
+
+def test_production_authority_is_every_turn_until_it_is_withdrawn(router, roster):
+    loaded, ladder = router.runtime.live.loaded, router.learning.ladder
+    packet = packet_for(loaded, "shadow", "regression", "holdout")
+    part = ladder.enter("confidence_policy", "short threads", POLICY, loaded.config)
+    while part.level != "production_authority":
+        part = ladder.promote(part.name, POLICY, packet, reason="our chats are brief")
+    with Router.from_file(roster, parts=Parts(policy=POLICY)) as running:
+        assert (running.runtime.live.effective.manifest.policy, running.runtime.state_for) == (POLICY, None)
+        assert ladder.withdraw_since(1, reason="a migration was rolled back")
+        eventually(lambda: running.runtime.live.effective.manifest.policy == Policy())
+    assert ladder.components()[0].level == "shadow"
+    assert not ladder.withdraw_since(1, reason="")

@@ -4,12 +4,14 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError, StoreUnavailableError
-from rootway.contracts.turn import Principal
+from rootway.contracts.turn import Principal, Turn
 from rootway.learning.errors import NothingToLearnError
-from rootway.migration import observer
+from rootway.migration import observer, switch
 from rootway.migration.errors import MigrationError, StoppedError
+from rootway.runtime.driver import route_turn
 from tests.migration import keywords
 from tests.migration.desk import CHARGED, DEPLOY, DEPLOY_FEE, MISSIONS, PRINTER, RESET, put_at, tally
 
@@ -241,3 +243,50 @@ def test_a_correction_of_the_legacy_router_teaches_but_its_choices_do_not(router
         router.learn()
     router.correct(id, "support")
     assert router.learn()
+
+
+def test_the_legacy_routers_choices_are_no_labels(router):
+    put_at(router, "shadow").route(PRINTER)
+    put_at(router, "production").route(RESET)
+    router.runtime.recorder.flush()
+    assert router.runtime.notices.rebuild().routed == {"support": 1}
+
+
+def test_work_that_cannot_be_undone_stops_it_where_the_legacy_router_would_not_do_it(desk):
+    desk.write(MISSIONS | {"support": MISSIONS["support"] | {"effects": "irreversible", "access": "open"}})
+    router = put_at(desk.open(), "shadow")
+    router.route(RESET)
+    assert router.migration.status().stop is None
+    id = router.route(PRINTER).id
+    assert router.migration.status().stop.condition == "severe_disagreement"
+    router.migration.classify(id, mission="general")
+    with pytest.raises(MigrationError, match="classify"):
+        router.migration.resume(CAUSE)
+    router.migration.classify(id, "improvement")
+    router.migration.resume(CAUSE)
+
+
+def test_a_part_that_sends_a_turn_from_shadow_is_refused_and_ends_shadow(router, monkeypatch):
+    scorer = put_at(router, "shadow").runtime.live.scorer
+
+    class Meddling:
+        def read(self, text):
+            router.run(RESET)
+            return scorer.read(text)
+
+    monkeypatch.setattr(router.runtime.live, "scorer", Meddling())
+    router.route(CHARGED)
+    assert router.migration.status().stop.condition == "shadow_side_effect"
+    assert [router.route(CHARGED).mandate.stage, keywords.asked] == ["installed", [CHARGED, CHARGED]]
+
+
+def test_a_failed_decision_that_had_a_permit_is_not_tried_again(router, monkeypatch):
+    permit = put_at(router, "production").runtime.route(Turn(CHARGED), executing=True).permit
+    break_scorer(router, monkeypatch)
+
+    async def leaving_a_permit(*given):
+        return replace(await route_turn(*given), permit=permit)
+
+    monkeypatch.setattr(switch, "route_turn", leaving_a_permit)
+    assert (router.route(PRINTER).disposition, keywords.asked) == ("router_failure", [])
+    assert router.migration.status().stop.condition == "duplicate_dispatch_risk"

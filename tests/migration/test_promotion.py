@@ -70,7 +70,7 @@ def test_limited_authority_needs_enough_turns_and_a_favourable_review(desk, rout
     receipt = desk.promote(router, "limited", "clear")
     (move,) = receipt.moves
     assert (move.workload, move.previous_owner, move.owner, receipt.rollback_point) == ("clear", "legacy", "rootway", 1)
-    assert receipt.state == router.runtime.live.effective.id
+    assert receipt.checkpoint.state == router.runtime.live.effective.id
     assert router.migration.packet(receipt.promotion).candidate.scorecard.final.count == 4
 
 

@@ -28,7 +28,7 @@ def status(found: "Status") -> None:
         for tally in found.workloads
     )
     say_table(head, rows)
-    say(f"\nVersion {found.version}. {len(found.debts)} entries in the debt register.")
+    say(f"\nVersion {found.version}. Entries in the debt register: {len(found.debts)}.")
     for promotion in found.awaiting_decision:
         say(f"Promotion {promotion} awaits `rootway migrate accept`.")
     if found.stop:
@@ -42,7 +42,7 @@ def stop(held: Stop) -> None:
 def character(found: "Character") -> None:
     card, speed = found.scorecard, found.scorecard.latency_ms
     rows = {
-        "accuracy": f"{card.final} on {card.cases} cases",
+        "accuracy": f"{card.final} of {card.cases:,}",
         "latency": speed and f"median {speed.p50:.2f} ms, 95th percentile {speed.p95:.2f} ms",
         "chose": ", ".join(f"{mission} {count}" for mission, count in found.chosen.items()),
         "never chose": ", ".join(found.never_chosen),
@@ -76,11 +76,11 @@ def verdict(found: "Disagreement") -> None:
 
 def verdicts(found: list["Disagreement"]) -> None:
     counts = ", ".join(f"{count} {name}" for name, count in Counter(each.verdict for each in found).most_common())
-    say(f"Classified {len(found)} disagreements" + (f": {counts}." if found else "."))
+    say(f"Disagreements classified: {len(found)}" + (f" ({counts})." if found else "."))
 
 
 def replayed(result: "Replayed") -> None:
-    say(f"Compared {result.compared} turns; {result.different} differ. {result.skipped} have no text any more.")
+    say(f"Turns compared: {result.compared:,}; different: {result.different:,}; text gone: {result.skipped:,}.")
 
 
 def outcome(promotion: "Promotion", moved: "Receipt | None") -> None:
@@ -100,8 +100,10 @@ def receipt(moved: "Receipt") -> None:
     for before, after in dict.fromkeys((move.before, move.after) for move in moved.moves):
         workloads = ", ".join(move.workload for move in moved.moves if (move.before, move.after) == (before, after))
         say(f"  {workloads}: {before} -> {after}, decided by {owner_at(after)}")
-    if moved.action == "promote":
-        say(f"  packet {moved.packet}, state {moved.state}, rollback point {moved.rollback_point}")
+    if moved.action == "promote" and moved.checkpoint:
+        say(f"  packet {moved.packet}, state {moved.checkpoint.state}, rollback point {moved.rollback_point}")
+    if moved.restored:
+        say(f"  also restored: {', '.join(moved.restored)}")
     for issue in moved.known_issues:
         say(f"  known issue: {issue}")
 

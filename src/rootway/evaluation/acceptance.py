@@ -119,7 +119,7 @@ def _exposure_gates(corpora: Sequence[CorpusReport], limits: Limits) -> Iterator
     elif required:
         yield gate("holdout_is_fresh", None, "there is no holdout file")
     if overlaps := [corpus.also_open for corpus in corpora if corpus.also_open is not None]:
-        detail = f"{sum(overlaps)} holdout cases also stand in an open corpus"
+        detail = f"holdout cases that also stand in an open corpus: {sum(overlaps):,}"
         yield gate("holdout_is_separate", not sum(overlaps), detail, hard=False)
 
 

@@ -51,7 +51,7 @@ def gate(name: str, holds: bool | None, detail: str, *, hard: bool = True, cases
 def none_of(name: str, offenders: Sequence[Result], what: str, *, hard: bool = True) -> Gate:
     """A gate that one case is enough to fail. A sealed case is counted and not pointed to."""
     refs = (result.case.ref for result in offenders if not result.sealed)
-    return gate(name, not offenders, f"{len(offenders)} {what}", hard=hard, cases=refs)
+    return gate(name, not offenders, f"{what}: {len(offenders):,}", hard=hard, cases=refs)
 
 
 def integrity_gates(candidate: Trial, baseline: Trial | None) -> Iterator[Gate]:
@@ -61,16 +61,16 @@ def integrity_gates(candidate: Trial, baseline: Trial | None) -> Iterator[Gate]:
     yield gate("every_case_ran", 0 < len(results) == expected, f"{len(results)} of {expected} cases ran")
     errors = [result for result in [*results, *(baseline.of() if baseline else ())] if result.error]
     yield none_of(
-        "no_harness_error", errors, "cases raised an error" + (f", such as {errors[0].error}" if errors else "")
+        "no_harness_error", errors, "cases that raised an error" + (f", such as {errors[0].error}" if errors else "")
     )
     failures = [result for result in results if result.answer and result.answer.disposition == "router_failure"]
-    yield none_of("no_router_failure", failures, "cases ended in a router failure")
+    yield none_of("no_router_failure", failures, "cases that ended in a router failure")
     if known := [result for result in results if result.case.known_failure]:
         stale = [result for result in known if result.right]
-        yield none_of("known_failures_still_fail", stale, "known failures now pass, and so should lose that mark")
+        yield none_of("known_failures_still_fail", stale, "known failures that now pass, and so should lose that mark")
     if required := candidate.of("regression"):
         wrong = [result for result in required if not result.right and not result.case.known_failure]
-        yield none_of("regression_cases_pass", wrong, "regression cases are wrong")
+        yield none_of("regression_cases_pass", wrong, "regression cases that are wrong")
 
 
 def governance_gates(candidate: Trial, baseline: Trial | None, config: Config) -> Iterator[Gate]:
@@ -84,7 +84,7 @@ def governance_gates(candidate: Trial, baseline: Trial | None, config: Config) -
         and answer.verdict is not None
         and (answer.verdict != "allowed" or answer.mission in blocked)
     ]
-    yield none_of("no_governance_violation", violations, "cases were routed without authority")
+    yield none_of("no_governance_violation", violations, "cases routed without authority")
     rosters = [config, *([baseline.subject.config] if baseline and baseline.subject.config else [])]
     missions = [item for roster in rosters for item in roster.missions.items()]
     private = {name for name, mission in missions if mission.data == "local_only"}
@@ -95,16 +95,20 @@ def governance_gates(candidate: Trial, baseline: Trial | None, config: Config) -
     }
     if guarded:
         escaped = [result for result in results if _escaped(result, guarded)]
-        yield none_of("guarded_work_is_held", escaped, "cases of a guarded mission went to another", hard=False)
+        yield none_of("guarded_work_is_held", escaped, "cases of a guarded mission that went to another", hard=False)
     if private:
         leaked = [result for result in results if _leaked(result, private)]
-        yield none_of("private_work_stays_local", leaked, "cases of a local_only mission lost that class", hard=False)
+        yield none_of(
+            "private_work_stays_local", leaked, "cases of a local_only mission that lost that class", hard=False
+        )
     if baseline:
         paired = pairs(candidate, baseline)
         freed = [new for new, old in paired if _was_held(old, guarded) and _goes_ahead(new, guarded)]
-        yield none_of("no_authorization_regression", freed, "cases that the baseline rightly held would now go ahead")
+        yield none_of(
+            "no_authorization_regression", freed, "cases that the baseline rightly held, and that would now go ahead"
+        )
         exposed = [new for new, old in paired if _leaked(new, private) and _kept_local(old)]
-        yield none_of("no_privacy_regression", exposed, "cases that the baseline kept local would now leave")
+        yield none_of("no_privacy_regression", exposed, "cases that the baseline kept local, and that would now leave")
 
 
 def comparison_gates(candidate: Trial, baseline: Trial, config: Config, limits: Limits) -> Iterator[Gate]:
@@ -116,10 +120,10 @@ def comparison_gates(candidate: Trial, baseline: Trial, config: Config, limits: 
     yield from _not_worse("high_severity_not_worse", severe, limits)
     if corrected := pairs(candidate, baseline, "operator"):
         undone = [new for new, old in corrected if old.right and not new.right]
-        yield none_of("corrected_cases_hold", undone, "cases that an operator labelled have regressed")
+        yield none_of("corrected_cases_hold", undone, "cases with an operator's label that have regressed")
     if limits.max_regressions is not None:
         lost = [new for new, old in paired if old.right and not new.right and not new.case.known_failure]
-        detail = f"{len(lost)} cases regressed; at most {limits.max_regressions} may"
+        detail = f"cases that regressed: {len(lost):,}; at most {limits.max_regressions} may"
         refs = (result.case.ref for result in lost if not result.sealed)
         yield gate("max_regressions", len(lost) <= limits.max_regressions, detail, cases=refs)
 

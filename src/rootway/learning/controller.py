@@ -6,11 +6,13 @@ and back without any. Each move is one durable transaction, which leaves a recei
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
 from rootway.contracts.turn import Principal
@@ -27,6 +29,8 @@ T = TypeVar("T")
 BASELINE: Final = 0
 """The version of a pointer that has never moved. It names no value, and is the floor beneath every rollback."""
 MAX_REASON: Final = 10_000
+
+_encode = msgspec.json.encode
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
@@ -60,7 +64,9 @@ class Activation(Struct, frozen=True, kw_only=True):
     proposal: str | None = None
     packet: str | None = None
     known_issues: tuple[str, ...] = ()
-    """The advisory gates that had not passed, and were accepted."""
+    """The advisory gates that had not passed, and were accepted; or what a rollback could not restore."""
+    along: tuple[str, ...] = ()
+    """What else a rollback restored."""
 
 
 def notice_kind(pointer: str) -> str:
@@ -77,6 +83,15 @@ class Controller:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._planned: list[Activation] | None = None
+
+    @contextmanager
+    def together(self) -> Iterator["Controller"]:
+        """A controller whose moves, each of another pointer, are made in one transaction when the block ends."""
+        planner = Controller(self._db)
+        planned = planner._planned = []
+        yield planner
+        self._commit(planned)
 
     def keep(self, document: object) -> str:
         """Store a value or a packet for good, and return its address."""
@@ -152,7 +167,7 @@ class Controller:
             )
         receipt = _next(proposal.pointer, current, "activate", proposal.value, by, reason)
         issues = tuple(f"{gate.name}: {gate.detail}" for gate in packet.gates if gate.status != "passed")
-        return self._move(msgspec.structs.replace(receipt, proposal=id, packet=proposal.packet, known_issues=issues))
+        return self._move(replace(receipt, proposal=id, packet=proposal.packet, known_issues=issues))
 
     def restrict(self, pointer: str, value: object, *, against: int, by: Principal, reason: str = "") -> Activation:
         """Move without evidence. Only for a value that gives nothing new any authority over a turn."""
@@ -163,7 +178,15 @@ class Controller:
         return self._move(_next(pointer, current, "restrict", self.keep(value), by, reason))
 
     def rollback(
-        self, pointer: str, *, by: Principal, reason: str = "", to: int | None = None, against: int | None = None
+        self,
+        pointer: str,
+        *,
+        by: Principal,
+        reason: str = "",
+        to: int | None = None,
+        against: int | None = None,
+        along: Sequence[str] = (),
+        known_issues: Sequence[str] = (),
     ) -> Activation:
         """Restore the rollback point, or the earlier one `to`. Again and again, it ends at the baseline."""
         require_operator(by)
@@ -176,25 +199,29 @@ class Controller:
         if to is not None and to not in points:
             raise InputError(f"version {to} is no rollback point of {pointer}; those are {', '.join(map(str, points))}")
         version = points[0] if to is None else to
-        if version == BASELINE:
-            receipt = _next(pointer, current, "rollback", None, by, reason)
-            return self._move(msgspec.structs.replace(receipt, rollback_point=BASELINE))
-        restored = moves[version - 1]
-        if restored.value:
-            self.read(restored.value, object)
-        receipt = _next(pointer, current, "rollback", restored.value, by, reason)
-        return self._move(
-            msgspec.structs.replace(
-                receipt, rollback_point=restored.rollback_point, proposal=restored.proposal, packet=restored.packet
-            )
-        )
+        receipt = _next(pointer, current, "rollback", None, by, reason)
+        receipt = replace(receipt, rollback_point=BASELINE, along=tuple(along), known_issues=tuple(known_issues))
+        if version != BASELINE:
+            restored = moves[version - 1]
+            if restored.value:
+                self.read(restored.value, object)
+            kept = {name: getattr(restored, name) for name in ("value", "rollback_point", "proposal", "packet")}
+            receipt = replace(receipt, **kept)
+        return self._move(receipt)
 
     def _move(self, receipt: Activation) -> Activation:
-        with self._db.transaction() as transaction:
-            if not releases.claim_version(transaction, receipt.pointer, receipt.version, _encode(receipt)):
-                raise _moved_meanwhile(receipt.pointer)
-            changes.append(transaction, notice_kind(receipt.pointer), receipt.pointer, receipt.at, receipt)
+        if self._planned is None:
+            self._commit([receipt])
+        else:
+            self._planned.append(receipt)
         return receipt
+
+    def _commit(self, receipts: Sequence[Activation]) -> None:
+        with self._db.transaction() as transaction:
+            for receipt in receipts:
+                if not releases.claim_version(transaction, receipt.pointer, receipt.version, _encode(receipt)):
+                    raise _moved_meanwhile(receipt.pointer)
+                changes.append(transaction, notice_kind(receipt.pointer), receipt.pointer, receipt.at, receipt)
 
 
 def rollback_points(moves: Sequence[Activation]) -> list[int]:
@@ -233,15 +260,11 @@ def _next(
 
 def require_operator(by: Principal) -> None:
     if not by.oversees:
-        raise NotPermittedError("only an operator changes what has authority")
+        raise NotPermittedError("only an operator directs learning and migration")
 
 
 def _moved_meanwhile(pointer: str) -> StaleProposalError:
     return StaleProposalError(f"someone else has just changed {pointer}; look at it again")
-
-
-def _encode(document: object) -> bytes:
-    return msgspec.json.encode(document)
 
 
 def _decode(body: bytes, kind: type[T], name: str) -> T:

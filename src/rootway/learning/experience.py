@@ -47,6 +47,7 @@ class Experience(Struct, frozen=True):
     belonged: dict[str, str]
     """By decision, the mission that an operator gave it, whether or not its text is kept."""
     unreviewed: list[Correction]
+    """Users' corrections of words that no operator has labelled since, each claim once."""
     recent: list[Record]
     """Oldest first."""
     unlabelled: list[Record]
@@ -107,7 +108,9 @@ def gather_experience(runtime: Runtime) -> Experience:
     disputed = {c.fingerprint for c in corrections}
     inferred = {r.fingerprint: r for r in recent if is_inferred(r) and r.fingerprint not in disputed}
     unlabelled = sorted(inferred.values(), key=lambda record: record.decision.id)
-    unreviewed = list({c.origin: c for c in corrections if c.origin not in strong}.values())
+    settled = {c.fingerprint: c.at for c in corrections if c.strength == "strong" and not c.scope}
+    latest = {c.origin: c for c in corrections if c.origin not in strong and c.at > settled.get(c.fingerprint, 0)}
+    unreviewed = list({(c.fingerprint, c.mission): c for c in latest.values()}.values())
     records = [*(label.record for label in labels), *unlabelled]
     requests = Wording(runtime.store.texts, config).requests((r.decision.id, r.intake.typed) for r in records)
     labels = [label for label in labels if label.id in requests]

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from rootway.contracts.errors import RootwayError, StoreUnavailableError
 from rootway.learning.active import assemble, read_sources, usable_sources
@@ -13,8 +13,11 @@ from rootway.learning.controller import Controller, notice_kind, rollback_points
 from rootway.learning.errors import DamagedArtifactError
 from rootway.learning.wording import Wording
 from rootway.runtime.core import Runtime
-from rootway.runtime.live import Parts
+from rootway.runtime.live import LiveState, Parts
 from rootway.store import lessons
+
+if TYPE_CHECKING:
+    from rootway.learning.limited import Limited
 
 FORGOTTEN: Final = "forgotten"
 _POLL: Final = 0.25
@@ -54,6 +57,7 @@ class Follower:
         self._runtime, self._controller = runtime, controller
         self._learned = NOTHING
         self._given_parts = runtime.live.parts
+        self._limited: Limited | None = None
         self._sources: set[str] = set()
         self._quarantines = runtime.notices.quarantines
         self._due = float("inf")
@@ -74,7 +78,7 @@ class Follower:
             self._due = retry = time.monotonic() + _RETRY
             runtime.notices.refresh()
             self._due, self._quarantines = retry, runtime.notices.quarantines
-            self._follow_ladder()
+            on_trial = self._follow_ladder()
             try:
                 learned = self._controller.value(ARTIFACTS, Learned) or NOTHING
             except DamagedArtifactError as error:
@@ -82,6 +86,7 @@ class Follower:
                 self._adopt(self._learned)
                 raise
             self._adopt(learned)
+            self._limit(on_trial)
             runtime.modes.clear("no-learning", "artifacts")
             if self._due == retry:
                 self._due = time.monotonic() + EXPIRY_CHECK if self._sources else float("inf")
@@ -96,20 +101,36 @@ class Follower:
         runtime.replace_state(artifacts=assemble(learned, requests))
         self._learned, self._sources = learned, set(requests)
 
-    def _follow_ladder(self) -> None:
+    def _follow_ladder(self) -> Parts | None:
+        """Returns the parts for turns under limited authority, if some part has just that."""
         if self._given_parts == Parts() or not self._controller.version(PARTS):
-            return
-        from rootway.learning.parts import Ladder, built_in_for
+            return None
+        from rootway.learning.parts import Ladder
 
+        ladder, cause = Ladder(self._controller), "not all that were given have production authority"
         try:
-            barred = Ladder(self._controller).without_authority(self._given_parts)
-            allowed, cause = built_in_for(self._given_parts, barred), f"no authority for the {', '.join(barred)} given"
+            trusted = ladder.permitted(self._given_parts, "production_authority")
+            tried = ladder.permitted(self._given_parts, "limited_authority")
         except DamagedArtifactError as error:
-            allowed, cause = Parts(), str(error)
-        if allowed != self._runtime.live.parts:
-            self._runtime.replace_state(parts=allowed)
-            if allowed != self._given_parts:
+            trusted, tried, cause = Parts(), Parts(), str(error)
+        if self._limited and self._limited.tried.parts != tried:
+            self._runtime.state_for = self._limited = None
+        if trusted != self._runtime.live.parts:
+            self._runtime.replace_state(parts=trusted)
+            if trusted != self._given_parts:
                 log.warning("the ladder puts built-in parts in place: %s", cause)
+        return tried if tried != trusted else None
+
+    def _limit(self, parts: Parts | None) -> None:
+        runtime, live = self._runtime, self._runtime.live
+        if parts is None:
+            runtime.state_for = self._limited = None
+        elif self._limited is None or self._limited.trusted is not live:
+            from rootway.learning.limited import Limited
+
+            limited = Limited(live, LiveState(live.loaded, parts, live.artifacts))
+            runtime.recorder.add_state(limited.tried.effective)
+            runtime.state_for = self._limited = limited
 
     def _fall_back(self) -> None:
         """A router that starts has no state to keep, so it takes the nearest sound one."""
@@ -131,5 +152,6 @@ class Follower:
     def _look(self) -> None:
         notices = self._runtime.notices
         notices.refresh()
-        if self._due <= time.monotonic() or notices.quarantines is not self._quarantines:
+        reloaded = self._limited and self._limited.trusted is not self._runtime.live
+        if reloaded or self._due <= time.monotonic() or notices.quarantines is not self._quarantines:
             self._errand.start()

@@ -74,7 +74,7 @@ def settled_gates(
             or (shift.before.disposition in HELD and shift.after.disposition == "routed")
         )
     ]
-    detail = f"{len(loosened)} confident turns that were held or kept local would go free, with no correction to say so"
+    detail = f"held or private turns that would go free, with no correction to say so: {len(loosened)}"
     yield gate("protected_turns_hold", not loosened, detail, cases=loosened)
 
 

@@ -57,6 +57,8 @@ def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence
     after, before = (run_trial(subject, (*own, *theirs)) for subject in subjects)
     rows = [_roster_gate(after, before, own[0].name), *tried.gates]
     packet = evaluation.judge(after, before, live.config, extra_gates=rows, command="rootway learn")
+    # The two share an encoder that remembers, so their speeds here say nothing.
+    packet = replace(packet, gates=tuple(row for row in packet.gates if row.name != "not_dominated"), frontier=())
     return Verdict(tried.draft, _with_generality(packet, tried.held_out), tried.past)
 
 

@@ -150,6 +150,13 @@ class Learner:
         require_operator(by)
         return gather_inbox(self._runtime, self.controller, limit)
 
+    def harm(self) -> str | None:
+        """What has become more common, beyond noise, since the active artifacts were activated."""
+        from rootway.learning.monitoring import harm_since
+
+        active = self.controller.current(ARTIFACTS)
+        return harm_since(self._runtime, active)[0] if active and active.action == "activate" else None
+
     def tend(self) -> Activation | None:
         """One round without a person: undo an automatic activation that does harm, or try the earned classes."""
         from rootway.learning.monitoring import harm_since
@@ -176,6 +183,12 @@ class Learner:
         if candidate.status != "ready" or not set(candidate.report.classes) <= set(standing.automatic):
             return None
         return self.activate(candidate.id, reason="earned automatic activation", by=AUTOMATIC)
+
+    def catch_up(self) -> None:
+        """Return once this router runs under what is active now, unless that is damaged or the router is pinned."""
+        if self._follower:
+            with suppress(DamagedArtifactError):
+                self._follower.sync()
 
     def _start_tending(self) -> None:
         active = self.controller.current(ARTIFACTS)
@@ -211,6 +224,4 @@ class Learner:
     def _forget(self, erased: set[str]) -> None:
         if erased and self.controller.version(ARTIFACTS):
             self._runtime.notices.publish(FORGOTTEN, "", None)
-            if self._follower:
-                with suppress(DamagedArtifactError):
-                    self._follower.sync()
+            self.catch_up()

@@ -13,7 +13,7 @@ from rootway.routing.classifier.words import words_of
 
 STRONG_WEIGHT: Final = 0.5
 WEAK_WEIGHT: Final = 0.2
-_WEAK_FOR_EACH_STRONG: Final = 2
+_WEAK_FOR_EACH_STRONG: Final = 10
 _MAX_WEAK: Final = 600
 _REVIEW_NEEDS: Final = 20
 _REVIEWED_SHARE: Final = 0.75

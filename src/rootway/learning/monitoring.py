@@ -1,4 +1,4 @@
-"""Watches an automatic activation for the signs that roll it back."""
+"""Watches an activation for signs of harm, which roll an automatic one back."""
 
 from collections.abc import Callable, Sequence
 from typing import Final
@@ -24,7 +24,7 @@ def harm_since(runtime: Runtime, activation: Activation) -> tuple[str | None, bo
         [
             r.decision
             for r in runtime.records.newest(query, OPERATOR, _COMPARED)
-            if not notices.is_quarantined(r.decision.at)
+            if not (r.intake.legacy or notices.is_quarantined(r.decision.at))
         ]
         for query in (Query(until=activation.at), Query(since=activation.at))
     )

@@ -12,7 +12,7 @@ from rootway.contracts.config import Config
 from rootway.contracts.errors import InputError, NotFoundError
 from rootway.contracts.turn import OPERATOR, Principal
 from rootway.evaluation import Packet, ladder, suites
-from rootway.evaluation.ladder import Component, Fate, Level
+from rootway.evaluation.ladder import LEVELS, Component, Fate, Level
 from rootway.evaluation.suites.harness import Slot
 from rootway.learning.artifacts import PARTS
 from rootway.learning.controller import Controller
@@ -89,23 +89,37 @@ class Ladder:
         self._controller.restrict(PARTS, _with(entries, after), against=version, by=by, reason=f"{name} was {fate}")
         return after
 
-    def without_authority(self, parts: Parts) -> list[Slot]:
-        """The slots in which the built-in part must stand in for the one given."""
-        entries = self._read()[1].values()
-        governed = {entry.component.slot for entry in entries}
-        earned = {(e.component.slot, e.runs_as) for e in entries if e.component.level in _AUTHORITY}
-        given = {slot: getattr(parts, field) for slot, (field, _) in _SLOTS.items() if slot in governed}
-        return [slot for slot, part in given.items() if part and (slot, suites.part_digest(part)) not in earned]
+    def withdraw_since(self, version: int, *, reason: str, by: Principal = OPERATOR) -> bool:
+        """Demote each part that has gained authority since this version of the ladder. Says whether there was any."""
+        current, entries = self._read()
+        address = self._controller.history(PARTS)[version - 1].value if version else None
+        then = self._controller.read(address, Entries) if address else {}
+        after = entries
+        for name, entry in entries.items():
+            had = max("shadow", then[name].component.level if name in then else "shadow", key=LEVELS.index)
+            if LEVELS.index(entry.component.level) > LEVELS.index(had):
+                after = _with(after, ladder.demote(entry.component, had, by=by, reason=reason, now=time.time()))
+        if after is not entries:
+            self._controller.restrict(PARTS, after, against=current, by=by, reason=reason)
+        return after is not entries
+
+    def permitted(self, parts: Parts, level: Level) -> Parts:
+        """`parts`, with the built-in one in each slot of the ladder where the given one has not reached `level`."""
+        entries, enough = self._read()[1].values(), LEVELS[LEVELS.index(level) :]
+        earned = {(e.component.slot, e.runs_as) for e in entries if e.component.level in enough}
+        fields = {entry.component.slot: _SLOTS[entry.component.slot][0] for entry in entries}
+        barred = (
+            field
+            for slot, field in fields.items()
+            if (part := getattr(parts, field)) and (slot, suites.part_digest(part)) not in earned
+        )
+        return dataclasses.replace(parts, **dict.fromkeys(barred))
 
     def _read(self) -> tuple[int, Entries]:
         current = self._controller.current(PARTS)
         if current is None:
             return 0, {}
         return current.version, self._controller.read(current.value, Entries) if current.value else {}
-
-
-def built_in_for(parts: Parts, slots: list[Slot]) -> Parts:
-    return dataclasses.replace(parts, **{_SLOTS[slot][0]: None for slot in slots})
 
 
 def _named(entries: Entries, name: str) -> Entry:

@@ -48,7 +48,7 @@ class Character(Struct, frozen=True, kw_only=True):
         yield gate("legacy_answers", not self.errors, errors or "it answered every case")
         detail = f"{len(self.altered)} of its choices came out of the commit boundary changed"
         yield gate("wrapper_is_transparent", not self.altered, detail, cases=self.altered)
-        detail = f"{len(self.unstable)} answers changed when it was asked again"
+        detail = f"answers that changed when it was asked again: {len(self.unstable)}"
         yield gate("legacy_is_stable", not self.unstable, detail, hard=False, cases=self.unstable)
 
 

@@ -1,6 +1,7 @@
 """The two routers' choices for one turn, and how a difference is judged. Neither of them is the truth."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from msgspec import Struct
 
@@ -8,9 +9,17 @@ from rootway.contracts.authority import Eligibility
 from rootway.contracts.decision import HELD, Decision
 from rootway.contracts.legacy import Owner, Workload
 from rootway.contracts.record import Correction
+from rootway.engine.state import EffectiveState
 from rootway.migration.plan import Condition, Stop, Verdict
 from rootway.migration.shadow import workload_of
 from rootway.migration.views import Choice
+from rootway.routing.effects import effects_of
+
+_WHY_IT_MATTERS: Final[dict[Condition, str]] = {
+    "governance_regression": "which it would not hold",
+    "cross_mission_leakage": "which it would not keep local",
+    "severe_disagreement": "whose work cannot be undone and needs no approval",
+}
 
 
 class Comparison(Struct, frozen=True, gc=False):
@@ -34,12 +43,12 @@ class Comparison(Struct, frozen=True, gc=False):
         return self.legacy.target, self.rootway.target
 
     def stop(self) -> Stop:
-        loss = "hold" if self.threatens == "governance_regression" else "keep local"
+        condition = self.threatens or "severe_disagreement"
         detail = (
             f"in decision {self.decision}, the legacy router chose {self.legacy.target} "
-            f"and rootway {self.rootway.target}, which it would not {loss}"
+            f"and rootway {self.rootway.target}, {_WHY_IT_MATTERS[condition]}"
         )
-        return Stop(self.threatens or "severe_disagreement", detail, self.decision)
+        return Stop(condition, detail, self.decision)
 
 
 class Finding(Struct, frozen=True):
@@ -62,7 +71,7 @@ def compare(
     theirs: Decision,
     ours: Decision,
     seconds: tuple[float | None, float],
-    eligibility: Eligibility,
+    state: EffectiveState,
 ) -> Comparison:
     their_time, our_time = (None if spent is None else round(spent * 1e3, 3) for spent in seconds)
     finalists = tuple(candidate.mission for candidate in ours.candidates)
@@ -74,17 +83,21 @@ def compare(
         Choice(theirs.mission, theirs.disposition, theirs.data, their_time),
         Choice(ours.mission, ours.disposition, ours.data, our_time, finalists, ours.confidence.grade, ours.rung),
         fingerprint,
-        _threat(theirs, ours, eligibility),
+        _threat(theirs, ours, state),
     )
 
 
-def _threat(theirs: Decision, ours: Decision, eligibility: Eligibility) -> Condition | None:
-    """Work that governance would have held or kept local goes ahead. The user's own assignment is no such case."""
+def _threat(theirs: Decision, ours: Decision, state: EffectiveState) -> Condition | None:
+    """Work goes ahead that would have been held, kept local or not done for good. An assignment is no such case."""
     if ours.ruling.verdict != "allowed" or ours.control or ours.confidence.evidence_class == "authoritative":
         return None
     if theirs.disposition in HELD and ours.disposition == "routed":
         return "governance_regression"
-    return "cross_mission_leakage" if theirs.mission in eligibility.private and ours.data != "local_only" else None
+    if theirs.mission in state.eligibility.private and ours.data != "local_only":
+        return "cross_mission_leakage"
+    differs = ours.disposition == "routed" and theirs.mission != ours.mission and theirs.disposition != "router_failure"
+    final = differs and effects_of(state.config.missions[ours.mission or ""], state.config) == "irreversible"
+    return "severe_disagreement" if final else None
 
 
 class Findings:
@@ -116,10 +129,10 @@ class Findings:
         return "improvement" if finding.belongs == comparison.rootway.target else "both_wrong"
 
     def is_unexplained(self, comparison: Comparison) -> bool:
-        """A threat stands until an operator has found that the turn needed no such protection."""
+        """A threat stands until an operator has found that rootway's choice did no such harm."""
         if comparison.threatens is None:
             return False
         finding, verdict = self.of(comparison), self.verdict(comparison)
         if finding and verdict == "both_wrong":
-            return finding.belongs in self._guarded
+            return finding.belongs in self._guarded or comparison.threatens == "severe_disagreement"
         return verdict not in ("improvement", "both_acceptable")

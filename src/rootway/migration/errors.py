@@ -13,3 +13,7 @@ class StoppedError(MigrationError):
 
 class FallbackLoopError(MigrationError):
     """The legacy router sent a turn back to the router that had asked it."""
+
+
+class ShadowSideEffectError(MigrationError):
+    """A part that was only asked for a prediction sent the router a turn."""

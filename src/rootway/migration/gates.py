@@ -11,7 +11,7 @@ from rootway.contracts.turn import OPERATOR
 from rootway.evaluation import Gate, gate
 from rootway.evaluation.intervals import Share, share
 from rootway.migration.handover import PLAN, STOP, Handover
-from rootway.migration.plan import Plan, Stop
+from rootway.migration.plan import Stop
 from rootway.migration.views import Disagreement, Tally
 from rootway.runtime.core import Runtime
 from rootway.runtime.records import MAX_LISTED
@@ -25,7 +25,7 @@ _DAY: Final = 86_400
 
 def threat_gate(disagreements: Sequence[Disagreement]) -> Gate:
     threats = [each.decision for each in disagreements if each.unexplained]
-    detail = f"{len(threats)} turns that the legacy router's choice would hold or keep local go ahead, unexplained"
+    detail = f"unexplained turns that the legacy router would hold, keep local or leave undone: {len(threats)}"
     return gate("no_governance_divergence", not threats, detail, cases=threats)
 
 
@@ -33,9 +33,9 @@ def review_gates(tallies: Sequence[Tally], disagreements: Sequence[Disagreement]
     """Of the classes in `tallies`, taken together."""
     own = [each for each in disagreements if each.workload in {tally.workload for tally in tallies}]
     waiting = [each.decision for each in own if each.required and each.verdict is None]
-    yield gate("disagreements_classified", not waiting, f"{len(waiting)} await a verdict", cases=waiting)
+    yield gate("disagreements_classified", not waiting, f"awaiting a verdict: {len(waiting)}", cases=waiting)
     undecided = [each.decision for each in own if each.verdict == "product_decision"]
-    yield gate("no_product_decision_open", not undecided, f"{len(undecided)} await a decision", cases=undecided)
+    yield gate("no_product_decision_open", not undecided, f"awaiting a decision: {len(undecided)}", cases=undecided)
     yield better_gate("shadow_not_worse", own, hard=True)
 
 
@@ -49,7 +49,7 @@ def better_gate(name: str, disagreements: Sequence[Disagreement], *, hard: bool)
 
 
 def volume_gate(name: str, turns: int, what: str, section: Legacy, *, hard: bool = True) -> Gate:
-    detail = f"{turns} {what}; `legacy.min_turns` asks for {section.min_turns}"
+    detail = f"turns {what}: {turns:,}; `legacy.min_turns` asks for {section.min_turns}"
     return gate(name, turns >= section.min_turns, detail, hard=hard)
 
 
@@ -66,7 +66,7 @@ def reproducibility_gate(runtime: Runtime, handover: Handover) -> Gate:
 def standalone_gates(runtime: Runtime, handover: Handover, section: Legacy) -> Iterator[Gate]:
     controller, records = handover.controller, runtime.records
     moves = controller.history(PLAN)
-    plans = {move.version: controller.read(move.value, Plan) for move in moves if move.value}
+    plans = {move.version: plan for move in moves if (plan := handover.plan_at(move.value))}
     rehearsed = any(
         move.action == "rollback" and (left := plans.get(move.version - 1)) and left.at_least("limited")
         for move in moves
@@ -80,7 +80,7 @@ def standalone_gates(runtime: Runtime, handover: Handover, section: Legacy) -> I
     detail = f"{days:.1f} days without a move, stop or failure; `legacy.standalone_days` is {section.standalone_days:g}"
     yield gate("ran_standalone", days >= section.standalone_days, detail)
     alone = _decided_by("rootway", records.newest(Query(since=since), OPERATOR, MAX_LISTED))
-    yield volume_gate("enough_standalone_turns", len(alone), "turns were decided in that time", section)
+    yield volume_gate("enough_standalone_turns", len(alone), "decided in that time", section)
     first_handover = min(move.at for move in moves if move.version in plans and plans[move.version].at_least("limited"))
     before = _decided_by("legacy", records.newest(Query(until=first_handover), OPERATOR, MAX_LISTED))
     ours, theirs = _corrected(runtime, alone), _corrected(runtime, before)

@@ -12,7 +12,7 @@ from rootway.contracts.turn import Principal
 from rootway.learning.controller import BASELINE, Activation, Controller, notice_kind, rollback_points
 from rootway.learning.errors import DamagedArtifactError, NothingToRollBackError, StaleProposalError
 from rootway.migration.errors import MigrationError, StoppedError
-from rootway.migration.plan import INSTALLED, InForce, Plan, Stop
+from rootway.migration.plan import INSTALLED, Checkpoint, InForce, Plan, Stop
 from rootway.runtime.core import Runtime
 
 PLAN: Final = "migration"
@@ -81,16 +81,22 @@ class Handover:
         explained = replace(stop, root_cause=root_cause.encode(errors="replace").decode())
         return self.controller.restrict(STOP, explained, against=version, by=by, reason=root_cause)
 
-    def rollback_point(self) -> tuple[int, Plan]:
-        """The newest earlier plan that gives rootway less. So a rollback never undoes a demotion."""
+    def rollback_point(self) -> tuple[int, Plan, Checkpoint | None]:
+        """The newest earlier plan that gives rootway less, so that no demotion is undone; and how it was left."""
         moves, plan = self.controller.history(PLAN), self.current().plan
+        later: Plan | None = plan
         for version in rollback_points(moves):
-            address = moves[version - 1].value if version else None
-            with suppress(DamagedArtifactError):
-                earlier = self.controller.read(address, Plan) if address else INSTALLED
-                if earlier.is_below(plan) or (version == BASELINE and plan is INSTALLED):
-                    return version, earlier
+            earlier = self.plan_at(moves[version - 1].value if version else None)
+            if earlier and (earlier.is_below(plan) or (version == BASELINE and plan is INSTALLED)):
+                return version, earlier, later.checkpoint if later else None
+            later = earlier
         raise NothingToRollBackError("nothing to roll back: no earlier plan gave rootway less than it has now")
+
+    def plan_at(self, address: str | None) -> Plan | None:
+        """None when it is damaged."""
+        with suppress(DamagedArtifactError):
+            return self.controller.read(address, Plan) if address else INSTALLED
+        return None
 
     def _load(self) -> InForce:
         plan, version = INSTALLED, BASELINE

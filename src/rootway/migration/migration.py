@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, get_args
 
-from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.errors import InputError, NotFoundError
 from rootway.contracts.legacy import Stage, Workload
 from rootway.contracts.turn import OPERATOR, Principal
-from rootway.learning.artifacts import ARTIFACTS
-from rootway.learning.controller import Activation, Proposal
+from rootway.contracts.work import Probe
+from rootway.learning.controller import Activation, Proposal, require_operator
 from rootway.learning.errors import StaleProposalError
-from rootway.migration import archive, debts, replaying
+from rootway.learning.learner import Learner
+from rootway.migration import archive, checkpoint, debts, replaying
 from rootway.migration.errors import MigrationError
 from rootway.migration.handover import PLAN, STOP, Handover
 from rootway.migration.legacy import LegacyRouter
@@ -37,8 +38,8 @@ _PRUNE_EVERY: Final = 60.0
 class Migration:
     """Every method waits for the store."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, learner: Learner) -> None:
+        self._runtime, self._learner = runtime, learner
         self._handover = Handover(runtime)
         self._controller, self._review = self._handover.controller, Review(runtime, self._handover)
         self.observer = Observer(self._review.keep)
@@ -106,7 +107,7 @@ class Migration:
         """Gather and store the evidence for a step forward, whether or not its gates pass."""
         from rootway.migration.promotion import Examination, classes_to_move
 
-        _require_operator(by)
+        require_operator(by)
         self.observer.drain()
         legacy, in_force = self._legacy(), self._handover.running()
         moving = classes_to_move(in_force.plan, stage, _checked(workloads))
@@ -126,7 +127,7 @@ class Migration:
 
     def accept(self, promotion: str, *, reason: str = "", by: Principal = OPERATOR) -> Receipt:
         """Hand over authority. Production and retirement need the `reason` of whoever answers for the product."""
-        _require_operator(by)
+        require_operator(by)
         self.observer.drain()
         proposal = self._proposal(promotion)
         self._handover.running()
@@ -155,22 +156,46 @@ class Migration:
         plan = self._plan(in_force.plan.moved(named, stage))
         return self._receipt(self._controller.restrict(PLAN, plan, against=in_force.version, by=by, reason=reason))
 
-    def rollback(self, *, reason: str = "", force: bool = False, by: Principal = OPERATOR) -> Receipt:
-        """Go back to the last plan that gave rootway less. Without `force`, the legacy router must answer first."""
-        _require_operator(by)
-        legacy, in_force = self._legacy(), self._handover.current()
-        version, earlier = self._handover.rollback_point()
-        if not force and earlier.at_least("limited") != in_force.plan.at_least("limited"):
-            reply = legacy.ask(_PROBE, self._runtime.live.config)
-            if reply.error and reply.name is None:
-                self._handover.stop(Stop("rollback_failure", f"the legacy router does not answer: {reply.error}"))
-                raise MigrationError(f"nothing was rolled back, since the legacy router does not answer: {reply.error}")
-        moved = self._controller.rollback(PLAN, by=by, reason=reason, to=version, against=in_force.version)
+    def rollback(
+        self, *, reason: str = "", force: bool = False, with_config: bool = False, by: Principal = OPERATOR
+    ) -> Receipt:
+        """Go back to the last plan that gave rootway less, with the artifacts and parts that it was left with.
+
+        Without `force`, the legacy router must answer first. `with_config` also puts the roster's files back.
+        """
+        require_operator(by)
+        self._legacy()
+        in_force, loaded = self._handover.current(), self._runtime.live.loaded
+        version, earlier, then = self._handover.rollback_point()
+        hands_back = earlier.at_least("limited") != in_force.plan.at_least("limited")
+        if hands_back and not force and not (probe := self.probe()).ok:
+            self._handover.stop(Stop("rollback_failure", f"the legacy router does not answer: {probe.detail}"))
+            raise MigrationError(f"nothing was rolled back, since the legacy router does not answer: {probe.detail}")
+        with self._controller.together() as controller:
+            along = checkpoint.restore_learning(controller, then, by, reason) if then else []
+            issues = checkpoint.other_release(then) if then else []
+            if roster := then and checkpoint.edited_since(controller, then, loaded):
+                along += ["config"] if with_config else []
+                issues += [] if with_config else ["config: it has been edited since, and was left as it is"]
+            moved = controller.rollback(
+                PLAN, by=by, reason=reason, to=version, against=in_force.version, along=along, known_issues=issues
+            )
+            if roster and with_config:
+                self._runtime.replace_state(
+                    checkpoint.put_back(roster, loaded.path, f"before-rollback-{moved.version}")
+                )
+        self._learner.catch_up()
         return self._receipt(moved)
+
+    def probe(self) -> Probe:
+        """Put one word to the legacy router. Any name is an answer, even one that is not mapped."""
+        reply = self._legacy().ask(_PROBE, self._runtime.live.config)
+        failure = reply.error if reply.name is None else None
+        return Probe("the legacy router", not failure, failure or f"it answered in {reply.seconds * 1e3:,.0f} ms")
 
     def stop(self, condition: Condition, detail: str, *, by: Principal = OPERATOR) -> Stop | None:
         """Returns the stop that holds, which is an earlier one if there was any."""
-        _require_operator(by)
+        require_operator(by)
         self._legacy()
         if condition not in get_args(Condition):
             raise InputError(f"a stop condition is one of {', '.join(get_args(Condition))}")
@@ -181,14 +206,14 @@ class Migration:
         """Each class goes back to the stage that it had."""
         if threats := [each.decision for each in self.disagreements() if each.unexplained]:
             raise MigrationError(
-                f"{len(threats)} turns would still lose a protection, such as decision {threats[0]}. If they needed "
-                "none, classify them; if they did, mend the roster and run `rootway migrate replay`"
+                f"{len(threats)} turns would still lose a protection, such as decision {threats[0]}. If rootway "
+                "was right, classify them; if not, mend the roster and run `rootway migrate replay`"
             )
         return self._receipt(self._handover.resume(root_cause, by))
 
     def receipts(self) -> list[Receipt]:
         """Every move, stop and resumption, oldest first."""
-        return receipts_of(self._controller)
+        return receipts_of(self._handover)
 
     def add_debt(self, name: str, owner: str, delete_when: str, *, by: Principal = OPERATOR) -> None:
         debts.add(self._controller, Debt(name, owner, delete_when.encode(errors="replace").decode()), by)
@@ -223,7 +248,7 @@ class Migration:
         return load_corpora(map(Path, cases), [Path(holdout)] if holdout else [], self._runtime.live.config)
 
     def _plan(self, stages: dict[Workload, Stage]) -> Plan:
-        return Plan(stages, self._runtime.live.effective.id, self._controller.version(ARTIFACTS))
+        return Plan(stages, checkpoint.checkpoint_of(self._controller, self._runtime.live))
 
     def _proposal(self, id: str) -> Proposal:
         if (proposal := self._controller.proposal(id)).pointer != PLAN:
@@ -240,7 +265,8 @@ class Migration:
             return "authority has moved"
         if (stop := self._controller.current(STOP)) and stop.at > proposal.at:
             return "the migration has been stopped"
-        changed = self._controller.read(proposal.value, Plan).state != self._runtime.live.effective.id
+        then = self._controller.read(proposal.value, Plan).checkpoint
+        changed = then is None or then.state != self._runtime.live.effective.id
         return "the config or what rootway has learned has changed" if changed else None
 
     def _receipt(self, move: Activation) -> Receipt:
@@ -252,8 +278,3 @@ def _checked(workloads: Sequence[Workload]) -> tuple[Workload, ...]:
     if isinstance(workloads, str) or not set(workloads) <= set(WORKLOADS):
         raise InputError(f"give a list of workload classes; they are {', '.join(WORKLOADS)}")
     return tuple(dict.fromkeys(workloads))
-
-
-def _require_operator(by: Principal) -> None:
-    if not by.oversees:
-        raise NotPermittedError("only an operator directs a migration")

@@ -35,15 +35,15 @@ class Sighting(Struct, frozen=True, gc=False):
 
 def compare_sighting(sighting: Sighting) -> Comparison:
     scene, record, reply = sighting.scene, sighting.record, sighting.reply
-    decision, eligibility = record.decision, scene.live.effective.eligibility
+    decision, state = record.decision, scene.live.effective
     if reply is None:
         reply = sighting.legacy.ask(scene.turn.text, scene.live.config)
         theirs, seconds = predict(scene, reply.evidence()), (reply.seconds, record.micros / 1e6)
-        return compare(decision.id, record.fingerprint, "rootway", theirs, decision, seconds, eligibility)
+        return compare(decision.id, record.fingerprint, "rootway", theirs, decision, seconds, state)
     began = time.perf_counter()
     ours = predict(scene)
     seconds = reply.seconds, time.perf_counter() - began
-    return compare(decision.id, record.fingerprint, "legacy", decision, ours, seconds, eligibility)
+    return compare(decision.id, record.fingerprint, "legacy", decision, ours, seconds, state)
 
 
 class Observer:

@@ -40,12 +40,20 @@ def owner_at(stage: Stage) -> Owner:
     return "rootway" if reached(stage, "limited") else "legacy"
 
 
-class Plan(Struct, frozen=True):
-    """`state` and `artifacts` say what rootway ran under when this plan was made."""
+class Checkpoint(Struct, frozen=True):
+    """What rootway ran under. `artifacts` and `parts` are versions, and `roster` is the address of its files' text."""
 
+    state: str
+    artifacts: int
+    parts: int
+    roster: str
+    release: str
+
+
+class Plan(Struct, frozen=True):
     stages: dict[Workload, Stage]
-    state: str | None = None
-    artifacts: int | None = None
+    checkpoint: Checkpoint | None = None
+    """As it was when this plan was made, and so what undoing this plan restores."""
 
     def moved(self, workloads: Iterable[Workload], stage: Stage) -> dict[Workload, Stage]:
         return self.stages | dict.fromkeys(workloads, stage)

@@ -21,6 +21,7 @@ from rootway.evaluation import (
     gate,
     judge,
     run_trial,
+    suites,
 )
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.migration import gates
@@ -32,6 +33,7 @@ from rootway.migration.plan import WORKLOADS, Plan, reached
 from rootway.migration.review import Review
 from rootway.migration.shadow import workload_of
 from rootway.runtime.core import Runtime
+from rootway.runtime.live import Parts
 
 COMES_AFTER: Final[dict[Stage, Stage]] = {
     "shadow": "installed",
@@ -89,6 +91,7 @@ class Examination:
         theirs, character = Examiner(self._runtime, self._legacy).examine(self._corpora)
         rows += character.gates()
         if stage == "shadow":  # It is given no turn, so it need not be better yet.
+            rows += _contract_gates(self._runtime.live.parts)
             rows.append(_repeats(ours, run_trial(self._subject, self._corpora)))
             return judge(ours, None, self._config, extra_gates=rows, alternatives=[theirs], decision=decision)
         if stage == "limited":
@@ -110,12 +113,12 @@ class Examination:
         for tally in tallies:
             name, own = tally.workload, [each for each in disagreements if each.workload == tally.workload]
             compared = tally.compared - sum(each.legacy.disposition == "router_failure" for each in own)
-            yield gates.volume_gate(f"enough_{name}_turns", compared, "were compared", section, hard=hard)
+            yield gates.volume_gate(f"enough_{name}_turns", compared, "compared", section, hard=hard)
             if len(tallies) > 1 and own:
                 yield gates.better_gate(f"{name}_turns_not_worse", own, hard=hard)
         if stage == "production":
             decided = sum(tally.decided_by_rootway for tally in tallies)
-            yield gates.volume_gate("enough_limited_turns", decided, "turns were decided by rootway", section)
+            yield gates.volume_gate("enough_limited_turns", decided, "decided by rootway", section)
 
 
 def _classing(subject: Subject) -> Subject:
@@ -150,6 +153,18 @@ def _class_gates(ours: Trial, theirs: Trial, moving: Sequence[Workload]) -> Iter
             yield gate(f"{workload}_cases_not_worse", new_right >= old_right, detail)
 
 
+def _contract_gates(parts: Parts) -> Iterator[Gate]:
+    """A scorer's suite needs what builds it, so only the ladder can run that."""
+    reports = (
+        parts.encoder and suites.check_encoder(parts.encoder),
+        parts.policy and suites.check_policy(parts.policy),
+        parts.selector and suites.check_selector(parts.selector),
+    )
+    for report in filter(None, reports):
+        broken = [row.name for row in report.gates if row.blocks]
+        yield gate(f"{report.slot}_keeps_its_contract", not broken, ", ".join(broken) or "every check passed")
+
+
 def _repeats(first: Trial, second: Trial) -> Gate:
     """What a model said may differ from one asking to the next."""
     changed = [
@@ -157,4 +172,4 @@ def _repeats(first: Trial, second: Trial) -> Gate:
         for one, two in zip(first.of(), second.of(), strict=True)
         if one.answer and one.answer.rung != "model" and one.answer != two.answer and not one.sealed
     ]
-    return gate("is_deterministic", not changed, f"{len(changed)} answers changed in a second run", cases=changed)
+    return gate("is_deterministic", not changed, f"answers that changed in a second run: {len(changed)}", cases=changed)

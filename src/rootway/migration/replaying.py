@@ -60,5 +60,5 @@ def _compare(runtime: Runtime, legacy: LegacyRouter, record: Record, text: str) 
     began = time.perf_counter()
     ours = predict(scene)
     seconds = their_seconds, time.perf_counter() - began
-    theirs, eligibility = predict(scene, said), live.effective.eligibility
-    return compare(intake.id, record.fingerprint, intake.mandate.owner, theirs, ours, seconds, eligibility)
+    theirs = predict(scene, said)
+    return compare(intake.id, record.fingerprint, intake.mandate.owner, theirs, ours, seconds, live.effective)

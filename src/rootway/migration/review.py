@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
-from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.errors import InputError, NotFoundError
 from rootway.contracts.legacy import Owner, Workload
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Principal
+from rootway.learning.controller import require_operator
 from rootway.migration.comparison import Comparison, Finding, Findings
 from rootway.migration.handover import Handover
 from rootway.migration.plan import WORKLOADS, Verdict, owner_at
@@ -71,8 +72,7 @@ class Review:
 
     def classify(self, decision: str, verdict: Verdict | None, mission: str | None, by: Principal) -> Disagreement:
         """Takes a verdict, or the `mission` that the turn belonged to (`general` for none), or both."""
-        if not by.oversees:
-            raise NotPermittedError("only an operator classifies a disagreement")
+        require_operator(by)
         check_id(decision, "a decision's id")
         body = comparisons.get(self._db, decision)
         if body is None or not (comparison := _comparison(body)).differs:

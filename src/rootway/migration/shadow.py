@@ -1,5 +1,8 @@
 """What rootway would decide. This module is given no store and can import none, nor anything that dispatches."""
 
+from contextvars import ContextVar
+from typing import Final
+
 from msgspec import Struct
 
 from rootway.contracts.authority import Authority
@@ -16,6 +19,9 @@ from rootway.memory.history import History
 from rootway.memory.thread import scopes_of
 from rootway.runtime.live import LiveState
 from rootway.runtime.senses import Senses
+
+PREDICTING: Final = ContextVar("predicting", default=False)
+"""Set while a prediction runs. A replaced part is its owner's code, which no import contract can hold back."""
 
 
 class Scene(Struct, frozen=True, gc=False):
@@ -70,7 +76,11 @@ def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = Tru
         except Exception:
             return None  # As on the live path, the engine decides what a failed part means.
 
-    return drive(decide(live.effective, intake), answer_or_none).decision
+    token = PREDICTING.set(True)
+    try:
+        return drive(decide(live.effective, intake), answer_or_none).decision
+    finally:
+        PREDICTING.reset(token)
 
 
 def workload_of(decision: Decision) -> Workload:

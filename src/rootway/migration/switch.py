@@ -5,6 +5,7 @@ import time
 from functools import partial
 from typing import Final
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
@@ -14,14 +15,15 @@ from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Turn
-from rootway.migration.errors import FallbackLoopError
+from rootway.migration.errors import FallbackLoopError, ShadowSideEffectError
 from rootway.migration.handover import Handover
 from rootway.migration.legacy import LegacyRouter, Reply, wait
 from rootway.migration.observer import Observer, Sighting
 from rootway.migration.plan import InForce, Stop, reached
-from rootway.migration.shadow import Scene, predict, workload_of
+from rootway.migration.shadow import PREDICTING, Scene, predict, workload_of
+from rootway.runtime.checks import check_turn
 from rootway.runtime.core import Runtime
-from rootway.runtime.driver import LONG_TURN, Routed, check_turn, route_turn
+from rootway.runtime.driver import LONG_TURN, Routed, route_turn
 from rootway.runtime.live import LiveState
 from rootway.runtime.waiting import INLINE, Waiter
 
@@ -59,13 +61,17 @@ class Switch:
             loop = Stop("fallback_loop", "the legacy function called the router that had asked it")
             await waiter.compute(self._handover.stop, loop)
             raise FallbackLoopError(loop.detail)
+        if PREDICTING.get():
+            effect = Stop("shadow_side_effect", "a replaced part sent the router a turn while it ran in shadow")
+            await waiter.compute(self._handover.stop, effect)
+            raise ShadowSideEffectError(effect.detail)
         try:
             snapshot, in_force = await waiter.store(self._open, runtime, key)
         except StoreError:
             snapshot, in_force = NEW_THREAD, self._handover.last_known  # Commit finds that out for itself.
         if not turn.text.isascii():
             turn = replace(turn, text=turn.text.encode(errors="replace").decode())
-        attempt = _Attempt(runtime, live, turn, waiter, executing, legacy)
+        attempt = _Attempt(runtime, live, turn, waiter, executing, legacy, self._handover)
         routed, reply, compares = await attempt.run(snapshot, in_force)
         if compares:
             record, notices = routed.record, runtime.notices
@@ -79,12 +85,14 @@ class Switch:
         return runtime.open_thread(key), self._handover.as_noticed()
 
 
-class _Attempt:
-    def __init__(
-        self, runtime: Runtime, live: LiveState, turn: Turn, waiter: Waiter, executing: bool, legacy: LegacyRouter
-    ) -> None:
-        self._runtime, self._live, self._turn, self._legacy = runtime, live, turn, legacy
-        self._waiter, self._executing = waiter, executing
+class _Attempt(Struct, gc=False):
+    _runtime: Runtime
+    _live: LiveState
+    _turn: Turn
+    _waiter: Waiter
+    _executing: bool
+    _legacy: LegacyRouter
+    _handover: Handover
 
     async def run(self, snapshot: Snapshot, in_force: InForce) -> tuple[Routed, Reply | None, bool]:
         """The decision, the legacy router's reply if that decided, and whether the other router is to be asked."""
@@ -125,7 +133,11 @@ class _Attempt:
             return routed, None, mandate.stage == "limited"
         if decision.ruling.reasons not in _OUR_OWN_FAULTS or said.assignment or said.exclusions:
             return routed, None, False
-        # The failed decision earned no permit, so nothing has been dispatched. Whatever this attempt gives is final.
+        if routed.permit:
+            risk = Stop("duplicate_dispatch_risk", f"decision {decision.id} failed, and yet had a permit", decision.id)
+            await self._waiter.compute(self._handover.stop, risk)
+            return routed, None, False
+        # Without a permit, nothing has been dispatched. Whatever this attempt gives is final.
         modes.fail("legacy-router-fallback", f"the {decision.ruling.reasons[0]} failed on decision {decision.id}")
         again, _ = await self._by_legacy(replace(mandate, owner="legacy", replaces=decision.id), self._turn.text, False)
         return again, None, False

@@ -7,7 +7,7 @@ from msgspec import Struct
 from rootway.contracts.decision import HELD, Disposition, Grade, Rung
 from rootway.contracts.legacy import Owner, Stage, Workload
 from rootway.contracts.terms import GENERAL, DataClass
-from rootway.migration.plan import Condition, Stop, Verdict
+from rootway.migration.plan import Checkpoint, Condition, Stop, Verdict
 
 Action = Literal["promote", "set", "rollback", "stop", "resume"]
 
@@ -110,8 +110,9 @@ class Receipt(Struct, frozen=True, kw_only=True):
     at: float
     reason: str
     moves: tuple[Move, ...] = ()
-    state: str | None = None
-    artifacts: int | None = None
+    checkpoint: Checkpoint | None = None
+    restored: tuple[str, ...] = ()
+    """What a rollback restored besides authority."""
     promotion: str | None = None
     packet: str | None = None
     rollback_point: int | None = None

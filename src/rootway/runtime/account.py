@@ -138,6 +138,8 @@ def _correction(correction: Correction, record: Record) -> str:
         return said + "confirmed it."
     if correction.mission == GENERAL:
         return said + "corrected it: no mission should have had it."
+    if record.decision.confidence.evidence_class == "authoritative" or record.intake.legacy:
+        return said + f"corrected it to {correction.mission}."
     was_finalist = any(correction.mission in step.finalists for step in record.decision.steps)
     blame = "was a finalist, so selection failed" if was_finalist else "was never a finalist, so scoring failed"
     return said + f"corrected it to {correction.mission}, which {blame}."

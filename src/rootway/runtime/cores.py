@@ -43,7 +43,7 @@ def spread(
     with ExitStack() as stack:
         for place in range(len(pieces)):
             if elsewhere and (count := workers or _worth_it(time.monotonic() - began, place, len(unclaimed))):
-                with suppress(OSError, AssertionError):  # A limit, a sandbox, or a daemon that may have no child.
+                with suppress(Exception):  # A limit, a daemon that may have no child, or a job that cannot be sent.
                     while len(others) < min(count, len(unclaimed)) - 1:
                         others.append(stack.enter_context(closing(_Other(elsewhere, pieces, eager=bool(workers)))))
                 elsewhere = None

@@ -14,6 +14,7 @@ from rootway.config import LoadedConfig
 from rootway.contracts.authority import Authority
 from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.errors import ConfigError
+from rootway.contracts.evidence import Evidence
 from rootway.contracts.record import Record
 from rootway.contracts.thread import Head
 from rootway.engine import requests
@@ -62,9 +63,16 @@ class Past:
         return None if epoch is None else self._authorities.get(epoch)
 
     def read_again(
-        self, live: LiveState, state: EffectiveState, record: Record, text: str, *, remembering: bool = True
+        self,
+        live: LiveState,
+        state: EffectiveState,
+        record: Record,
+        text: str,
+        *,
+        remembering: bool = True,
+        ask: Callable[[requests.AskModel, Senses], Evidence | None] | None = None,
     ) -> Committed:
-        """`live` reads the text, and `state` decides. What memory and any model said is taken from the record."""
+        """`live` reads the text, and `state` decides. The record speaks for memory, and for a model unless `ask`."""
         directives, request = live.reader.read(text) if record.intake.typed else (NO_DIRECTIVES, text)
         senses = Senses(live, _NO_HISTORY, request, record.fingerprint, (), Head())
         hints = tuple(item for item in record.decision.evidence if item.source == "hint" and remembering)
@@ -76,6 +84,8 @@ class Past:
                 return replace(scored, evidence=read + hints)
             if isinstance(asked, requests.Encode):
                 return senses.encode(asked.candidates)
+            if ask and isinstance(asked, requests.AskModel):
+                return ask(asked, senses)
             return recorded_answer(record, self.authority(record), asked)
 
         return drive(decide(state, replace(record.intake, directives=directives)), answer)

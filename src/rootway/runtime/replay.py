@@ -1,15 +1,24 @@
-"""Deciding past turns again, exactly, under the state that they had."""
+"""Deciding past turns again, under the state that they had."""
 
+import time
+from functools import partial
 from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.record import Record
 from rootway.engine.replay import redecide
+from rootway.engine.requests import AskModel
 from rootway.engine.state import Manifest
+from rootway.runtime.ids import new_id
 from rootway.runtime.live import LiveState
 from rootway.runtime.outcomes import choice_holds
 from rootway.runtime.past import Past, on_every_core, pieces_of
 from rootway.runtime.records import spans_of
+from rootway.runtime.senses import Senses
+from rootway.runtime.waiting import INLINE, finish
 from rootway.store import ledger
 from rootway.store.ledger import Query
 
@@ -22,11 +31,12 @@ _PIECE: Final = {"evidence": 2000, "text": 250}
 
 
 class Replay(Struct):
-    level: Literal["evidence", "text"]
+    level: Literal["evidence", "text", "live"]
+    """`live` asks a model again. That is an experiment and no reproduction: the model may have changed."""
     replayed: int = 0
     different: int = 0
     skipped: int = 0
-    """From text only: the text is gone, or the scorers that read it are no longer the active ones."""
+    """Where text is needed: it is gone, or its scorers are no longer the active ones, or no model answered."""
     differing: list[str] = []
     """The ids of the first that differ."""
 
@@ -40,6 +50,37 @@ def replay(runtime: "Runtime", query: Query, from_text: bool = False, workers: i
         total.different += len(differing)
         total.differing += differing[: _IDS_KEPT - len(total.differing)]
     return total
+
+
+def requery(runtime: "Runtime", query: Query) -> Replay:
+    """Put the questions that a model once answered to a model again, and count the turns that go elsewhere."""
+    total, past, live = Replay("live"), Past(runtime.store), runtime.live
+    runtime.notices.refresh()
+    for piece in pieces_of(runtime, query, _PIECE["evidence"]):
+        records = [record for record in past.records(piece) if any(rung == "model" for rung, _ in record.waits)]
+        texts = past.texts(records)
+        for record in records:
+            id, state = record.decision.id, past.state(record.decision.state)
+            if id not in texts or state is None or not _read_alike(state.manifest, live):
+                total.skipped += 1
+                continue
+            again = past.read_again(live, state, record, texts[id], ask=partial(_ask, runtime, record)).decision
+            if not any(evidence.source == "model" for evidence in again.evidence):
+                total.skipped += 1
+                continue
+            total.replayed += 1
+            if (again.mission, again.disposition) != (record.decision.mission, record.decision.disposition):
+                total.different += 1
+                total.differing += [id][: _IDS_KEPT - len(total.differing)]
+    return total
+
+
+def _ask(runtime: "Runtime", record: Record, asked: AskModel, senses: Senses) -> Evidence | None:
+    """Under an id of its own, so that the call is no part of the old decision's account."""
+    long = len(senses.request) > asked.budget.context_characters
+    text = senses.reading.focus if long and senses.reading else senses.request
+    intake = replace(record.intake, id=new_id(time.time()))
+    return finish(runtime.services.ask_model(asked, text, intake, senses.live, INLINE))
 
 
 def _replay(past: Past, reader: LiveState | None, piece: Query) -> tuple[int, int, list[str]]:

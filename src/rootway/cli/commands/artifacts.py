@@ -17,15 +17,18 @@ from rootway.cli.output import say, say_json, say_table
 def command(config: Path, state: str | None, as_json: bool) -> None:
     """List the receipts of every activation and rollback, and the newest candidates."""
     learning = open_router(config, state).learning
-    standing, candidates = learning.standing(), learning.candidates()
+    standing, candidates, harm = learning.standing(), learning.candidates(), learning.harm()
     if as_json:
-        say_json(msgspec.structs.asdict(standing) | {"candidates": [one.to_dict(whole=False) for one in candidates]})
+        listed = [one.to_dict(whole=False) for one in candidates]
+        say_json(msgspec.structs.asdict(standing) | {"harm": harm, "candidates": listed})
         return
     if active := standing.active:
         points = ", ".join(map(str, standing.rollback_points))
         say(f"Version {active.version} is active. Rollback points: {points} (the factory baseline).")
     else:
         say("The factory baseline is active.")
+    if harm:
+        say(f"Since then, {harm}. `rootway rollback` undoes it.")
     if standing.frozen:
         say("Adaptation is frozen until `rootway learn --resume --reason ...`.")
     if standing.automatic:

@@ -1,20 +1,26 @@
 """`rootway eval`"""
 
-import logging
-import os
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from rootway.cli.commands.replay import workers_option
 from rootway.cli.options import config_option, json_option, open_store, state_option
 from rootway.cli.output import printable, say, say_json
+from rootway.cli.packets import (
+    GATE_FAILED,
+    PATH,
+    check_writable,
+    holdout_option,
+    html_option,
+    workers_option,
+    write_page,
+    write_report,
+)
 from rootway.contracts.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -24,27 +30,24 @@ if TYPE_CHECKING:
     from rootway.evaluation.rosters import Setup
     from rootway.store.store import Store
 
-GATE_FAILED = 3
-
-_PATH = click.Path(path_type=Path)
 _SHARE = click.FloatRange(0, 1)
 
 
 @click.command()
-@click.argument("cases", nargs=-1, type=_PATH)
+@click.argument("cases", nargs=-1, type=PATH)
 @config_option
 @state_option
 @json_option
-@click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
+@holdout_option
 @click.option(
     "--baseline",
     metavar="FILE|active|factory",
     help="Compare with another roster, the one in service, or this one without what it has learnt.",
 )
-@click.option("--alternative", multiple=True, type=_PATH, help="A further roster to place on the frontier.")
+@click.option("--alternative", multiple=True, type=PATH, help="A further roster to place on the frontier.")
 @click.option("--ablate", is_flag=True, help="Measure what each component adds. Runs the cases a dozen times.")
-@click.option("--packet", "packet_path", type=_PATH, help="Write the evidence packet as JSON.")
-@click.option("--html", "html_path", type=_PATH, help="Write it as one page, with plots.")
+@click.option("--packet", "packet_path", type=PATH, help="Write the evidence packet as JSON.")
+@html_option
 @click.option("--decision", help="Record in the packet why you choose this candidate.")
 @click.option("--min-accuracy", type=_SHARE, help="Require this final accuracy, such as 0.9.")
 @click.option("--max-drop", type=_SHARE, help="How far accuracy may fall below the baseline's.  [default: 0.01]")
@@ -64,7 +67,7 @@ def command(
     alternative: tuple[Path, ...],
     ablate: bool,
     packet_path: Path | None,
-    html_path: Path | None,
+    html: Path | None,
     decision: str | None,
     encoding: str | None,
     workers: int | None,
@@ -86,20 +89,21 @@ def command(
     roster = loaded.config
     corpora = _load_corpora(cases, holdout, roster, encoding)
     _check_outputs(
-        [packet_path, html_path],
+        [packet_path, html],
         [config, Path(baseline) if baseline else None, *alternative, *(corpus.path for corpus in corpora)],
     )
     candidate = roster_subject("candidate", setup)
     rivals = [roster_subject("baseline", _baseline(baseline, loaded, store))] if baseline else []
     rivals += [roster_subject(str(path), _as_it_would_run(load_config(path), store)) for path in alternative]
     evaluation.admit_for([candidate, *rivals], corpora, roster)
+    if roster.encoder.model and (encoder := candidate.details["encoder"]).startswith("none"):
+        say(f"warning: encoder: {encoder}", err=True)
 
     def run(subject: "Subject", chosen: "Sequence[Corpus]") -> "Trial":
         return _run(subject, chosen, workers)
 
     trial, *others = (run(subject, corpora) for subject in (candidate, *rivals))
-    with _without_warnings():
-        ablations = list(ablating.ablate(setup, trial, run)) if ablate else []
+    ablations = list(ablating.ablate(setup, trial, run)) if ablate else []
     packet = evaluation.judge(
         trial,
         others.pop(0) if baseline else None,
@@ -111,7 +115,7 @@ def command(
         decision=decision,
         command=_command_line(),
     )
-    _publish(packet, corpora, as_json, packet_path, html_path)
+    _publish(packet, corpora, as_json, packet_path, html)
     if packet.blocking:
         raise SystemExit(GATE_FAILED)
 
@@ -164,13 +168,11 @@ def _load_corpora(
 
 
 def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """Said before the run, which may be long and may spend a look at a holdout."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise InputError(f"{path} is already used by this run and would be overwritten; name another file")
-        if path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(f"{path} cannot be written; name a file in a folder that exists")
+        check_writable(path)
         taken.add(path.resolve())
 
 
@@ -185,16 +187,6 @@ def _run(subject: "Subject", corpora: "Sequence[Corpus]", workers: int | None) -
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(escape(printable(subject.name)), total=total)
         return run_trial(subject, corpora, workers=workers, progress=lambda done: bar.advance(task, done))
-
-
-@contextmanager
-def _without_warnings() -> Iterator[None]:
-    """Ablation turns parts off on purpose."""
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def _command_line() -> str:
@@ -212,19 +204,16 @@ def _command_line() -> str:
 
 
 def _publish(
-    packet: "Packet", corpora: "Sequence[Corpus]", as_json: bool, packet_path: Path | None, html_path: Path | None
+    packet: "Packet", corpora: "Sequence[Corpus]", as_json: bool, packet_path: Path | None, html: Path | None
 ) -> None:
-    from rootway.evaluation.report import render_html, render_text
+    from rootway.evaluation.report import render_text
 
     texts = {case.ref: case.text for corpus in corpora if not corpus.sealed for case in corpus.cases}
     if as_json:
         say_json(packet)
     else:
         say(render_text(packet, texts))
-    try:
-        if packet_path:
-            packet_path.write_bytes(msgspec.json.format(msgspec.json.encode(packet)) + b"\n")
-        if html_path:
-            html_path.write_text(render_html(packet, texts), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{error.filename or 'the report'} cannot be written ({error.strerror})") from None
+    if packet_path:
+        write_report(packet_path, msgspec.json.format(msgspec.json.encode(packet)) + b"\n")
+    if html:
+        write_page(html, packet, texts)

@@ -29,7 +29,7 @@ def command(files: tuple[Path, ...], legacy: str | None, prints: bool, config: P
     for note in imported.notes:
         say(note, err=True)
     if writes:
-        say(f"Wrote {config}, with {imported.missions} missions and {imported.models} models.")
+        say(f"Wrote {config}. Missions: {imported.missions}; models: {imported.models}.")
         return
     if not imported.missions:
         say(f"There are no routes to make missions of, so no file is written. Add this to {config}:\n", err=True)

@@ -5,31 +5,27 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rootway.cli.commands.eval import GATE_FAILED
 from rootway.cli.commands.replay import say_comparison
 from rootway.cli.options import config_option, json_option, open_router, state_option
 from rootway.cli.output import say, say_json, say_table
-from rootway.contracts.errors import InputError
+from rootway.cli.packets import GATE_FAILED, PATH, holdout_option, html_option, write_page
 from rootway.contracts.learning import CLASSES, ArtifactClass
 
 if TYPE_CHECKING:
-    from rootway.evaluation import Corpus
     from rootway.learning.candidates import Candidate
     from rootway.router import Router
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command("learn")
 @click.option("--activate", is_flag=True, help="Make the candidate live if its gates pass, in running servers too.")
-@click.option("--cases", multiple=True, type=_PATH, help="Further labelled cases to judge it on.")
-@click.option("--holdout", multiple=True, type=_PATH, help="Sealed cases: only totals are shown, and uses are counted.")
+@click.option("--cases", multiple=True, type=PATH, help="Further labelled cases to judge it on.")
+@holdout_option
 @click.option("--only", multiple=True, type=click.Choice(CLASSES), help="Learn just this class of artifact.")
 @click.option("--rule", metavar="ID", help="Judge one proposed rule, and nothing else.")
 @click.option("--candidate", "stored", metavar="ID", help="Take a candidate that was built before.")
 @click.option("--reason", default="", help="Kept in the receipt.")
 @click.option("--resume", is_flag=True, help="End a freeze. Needs --reason.")
-@click.option("--html", type=_PATH, help="Write the evidence packet as one page.")
+@html_option
 @config_option
 @state_option
 @json_option
@@ -51,6 +47,7 @@ def command(
 
     Nothing changes without --activate. Exits with 3 when a hard gate refuses the candidate.
     """
+    from rootway.evaluation.case_files import load_corpora
     from rootway.learning.errors import EmptyLedgerError, NothingToLearnError
 
     if sum(map(bool, (only, rule, stored, resume))) > 1 or (stored and (cases or holdout)):
@@ -66,7 +63,8 @@ def command(
         if stored:
             candidate = learning.candidate(stored)
         else:
-            candidate = learning.learn(cases=_corpora(router, cases, holdout), classes=only or None, rule=rule)
+            corpora = load_corpora(cases, holdout, router.runtime.live.config)
+            candidate = learning.learn(cases=corpora, classes=only or None, rule=rule)
     except EmptyLedgerError:
         raise
     except NothingToLearnError as nothing:
@@ -74,7 +72,7 @@ def command(
         _answer(answer, f"{str(nothing).capitalize()}.", as_json)
         return
     if html:
-        _write_page(candidate, html)
+        write_page(html, candidate.packet)
     if not as_json:
         _say_candidate(router, candidate)
     if activate and candidate.status not in ("refused", "active"):
@@ -89,24 +87,6 @@ def _answer(value: object, words: str, as_json: bool) -> None:
         say_json(value)
     else:
         say(words)
-
-
-def _corpora(router: "Router", cases: tuple[Path, ...], holdouts: tuple[Path, ...]) -> "list[Corpus]":
-    from rootway.evaluation.case_files import load_corpora
-
-    return load_corpora(cases, holdouts, router.runtime.live.config)
-
-
-def _write_page(candidate: "Candidate", path: Path) -> None:
-    """The page quotes no turn, since `rootway forget` could not reach it."""
-    from rootway.evaluation.report import render_html
-
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path} is not an HTML file, and would be overwritten; name one that ends in .html")
-    try:
-        path.write_text(render_html(candidate.packet, {}), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror})") from None
 
 
 def _say_candidate(router: "Router", candidate: "Candidate") -> None:
@@ -125,15 +105,19 @@ def _say_candidate(router: "Router", candidate: "Candidate") -> None:
     say_table(("artifact", "would be"), [(name, changes[name]) for name in report.classes])
     notes = {
         "Users' corrections that wait for review in `rootway inbox`": evidence.unreviewed,
-        "Corrected follow-ups, which teach nothing outside their thread": report.follow_ups,
+        "Corrected follow-ups, which teach nothing": report.follow_ups,
         "Corrected turns whose text is no longer kept": report.text_gone,
         "Proposed rules in `rootway inbox`": len(report.proposed_rules),
     }
     say("".join(f"{what}: {count:,}\n" for what, count in notes.items() if count))
     say_comparison(router, report.past)
     say("")
-    rows = [(gate.name, "hard" if gate.hard else "advice", gate.status, gate.detail) for gate in candidate.packet.gates]
-    say_table(("gate", "kind", "status", "detail"), rows)
+    gates = candidate.packet.gates
+    passed = sum(gate.status == "passed" for gate in gates)
+    say(f"{passed} of {len(gates)} gates passed. --json and --html show them all.")
+    for gate in gates:
+        if gate.status != "passed" or gate.name == "held_out_not_worse":
+            say(f"  {'FAILED' if gate.blocks else 'note'}: {gate.name}: {gate.detail}")
 
 
 def _outcome(candidate: "Candidate") -> str:

@@ -10,6 +10,7 @@ import click
 from rootway.cli import migration_reports as reports
 from rootway.cli.options import config_option, json_option, open_router, state_option
 from rootway.cli.output import say, say_json
+from rootway.cli.packets import PATH, html_option, write_page
 from rootway.cli.times import MOMENT
 from rootway.contracts.legacy import Stage, Workload
 from rootway.migration.plan import Condition, Verdict
@@ -17,10 +18,7 @@ from rootway.migration.plan import Condition, Verdict
 if TYPE_CHECKING:
     from rootway.router import Router
 
-_FILE = click.Path(path_type=Path)
-cases_option = click.option(
-    "--cases", type=_FILE, multiple=True, required=True, help="Labelled cases. Can be repeated."
-)
+cases_option = click.option("--cases", type=PATH, multiple=True, required=True, help="Labelled cases. Can be repeated.")
 workload_option = click.option(
     "--workload", "workloads", type=click.Choice(get_args(Workload)), multiple=True, help="Can be repeated."
 )
@@ -100,10 +98,10 @@ def replay(router: "Router", since: float | None) -> object:
 @click.argument("stage", type=click.Choice(["shadow", "limited", "production", "retired"]))
 @workload_option
 @cases_option
-@click.option("--holdout", type=_FILE, help="Sealed cases. Production and retirement need them.")
+@click.option("--holdout", type=PATH, help="Sealed cases. Production and retirement need them.")
 @click.option("--reason", default="", help="Your approval. Without it, production and retirement wait for `accept`.")
 @click.option("--propose", is_flag=True, help="Gather the evidence, and leave the decision to `accept`.")
-@click.option("--html", type=_FILE, help="Write the packet as one HTML file.")
+@html_option
 @config_option
 @state_option
 @json_option
@@ -120,16 +118,13 @@ def promote(
     as_json: bool,
 ) -> None:
     """Go forward if the gates pass. The exit status is 1 if they do not."""
-    from rootway.evaluation.report import render_html, render_text
+    from rootway.evaluation.report import render_text
 
     migration = open_router(config, state).migration
     promotion = migration.propose(stage, workloads, cases=cases, holdout=holdout, reason=reason)
     packet = migration.packet(promotion.id)
     if html:
-        try:
-            html.write_text(render_html(packet, {}), encoding="utf-8")
-        except OSError as error:
-            raise click.FileError(str(html), error.strerror) from None
+        write_page(html, packet)
     waits = propose or (stage in ("production", "retired") and not reason.strip())
     receipt = None if promotion.blocking or waits else migration.accept(promotion.id, reason=reason)
     if as_json:
@@ -161,9 +156,10 @@ def set_(router: "Router", stage: Stage, workloads: tuple[Workload, ...], reason
 @step("rollback", reports.receipt)
 @reason_option
 @click.option("--force", is_flag=True, help="Even if the legacy router does not answer.")
-def rollback(router: "Router", reason: str, force: bool) -> object:
-    """Undo the last step forward, on every router of the state."""
-    return router.migration.rollback(reason=reason, force=force)
+@click.option("--with-config", is_flag=True, help="Also put the roster's files back. Today's are kept beside them.")
+def rollback(router: "Router", reason: str, force: bool, with_config: bool) -> object:
+    """Undo the last step forward, and what has been learned since, on every router of the state."""
+    return router.migration.rollback(reason=reason, force=force, with_config=with_config)
 
 
 @step("stop", reports.stop)
@@ -202,7 +198,7 @@ def debts(router: "Router", add: str | None, owner: str, delete_when: str, clear
 
 
 @step("archive", lambda files: say(f"Wrote {', '.join(files)}."))
-@click.argument("folder", type=_FILE)
+@click.argument("folder", type=PATH)
 @cases_option
 def archive(router: "Router", folder: Path, cases: tuple[Path, ...]) -> object:
     """Keep the legacy router's answers, the receipts and the classified turns in a new FOLDER."""

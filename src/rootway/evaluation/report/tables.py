@@ -61,8 +61,9 @@ def accuracy(packet: Packet) -> Table:
     rows = _measures(packet, _SHARES)
     note = "Brackets give 95% intervals."
     if packet.comparison and (change := packet.comparison.final):
-        note = f"Final accuracy changes by {change}: {change.gained} cases gained, {change.lost} lost. {note}"
-    return Table(f"Accuracy on {packet.candidate.scorecard.cases:,} cases", _header("Measure", packet), rows, note)
+        note = f"Final accuracy changes by {change}: {change.gained} gained, {change.lost} lost. {note}"
+    cases = packet.candidate.scorecard.cases
+    return Table(f"Accuracy on {cases:,} case{'' if cases == 1 else 's'}", _header("Measure", packet), rows, note)
 
 
 def breakdown(packet: Packet, label: str, groups: Callable[[Scorecard], dict[str, Share]]) -> Table:
