@@ -1,5 +1,6 @@
 """The ways in which providers fail in the field, each met through the router."""
 
+import asyncio
 import json
 import math
 import threading
@@ -17,6 +18,7 @@ from rootway.contracts.execution import Trace
 from rootway.providers.health import TRIAL_GAP, TRIALS
 from rootway.runtime.running.stream import DeliveryError
 from tests.providers.fake import FakeProvider
+from tests.workers.support import skip_time
 
 TURN = "Why was I charged twice?"
 SCHEMA = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
@@ -58,8 +60,9 @@ def with_spare(fake):
 
 @pytest.fixture
 def pass_time(monkeypatch):
-    real, passed = time.time, []
-    monkeypatch.setattr(time, "time", lambda: real() + sum(passed))
+    """The clock all but stands, so that no cool-down ends by itself on a slow machine."""
+    real, start, passed = time.time, time.time(), []
+    monkeypatch.setattr(time, "time", lambda: start + (real() - start) / 1000 + sum(passed))
     return passed.append
 
 
@@ -96,7 +99,8 @@ def failures(router, result):
 async def test_a_fault_is_typed_and_the_next_entry_answers_with_nothing_of_it_shown(
     open_router, with_spare, fake, fault, kind, streamed
 ):
-    router = open_router(with_spare(fault, timeout=0.3 if fault == "hang" else 30))
+    router, loop = open_router(with_spare(fault)), asyncio.get_running_loop()
+    fake.script("hang", lambda _: skip_time(loop, 61) or "hang")
     if streamed:
         stream = router.astream(TURN, chat=WANTS_JSON)
         text, result = "".join([piece async for piece in stream]), stream.result
@@ -131,9 +135,11 @@ async def test_a_stream_that_ends_without_a_finish_is_an_error_and_never_an_answ
     open_router, with_spare, fake, fault
 ):
     router, pieces = open_router(with_spare(fault)), []
+    fake.may_break.clear()
     with pytest.raises(DeliveryError) as caught:
         async for piece in router.astream(TURN, "t"):
             pieces.append(piece)
+            fake.may_break.set()
     assert pieces and caught.value.result.status == "failed"
     assert asked(fake) == [fault]
     await router.arun(TURN, "t")
@@ -169,7 +175,7 @@ def test_a_weaker_model_answers_only_if_that_is_permitted_and_is_labelled(
 
 
 def test_a_dead_provider_stops_costing_turns_and_returns_after_sustained_health(
-    open_router, with_spare, fake, pass_time
+    pass_time, open_router, with_spare, fake
 ):
     router = open_router(with_spare("ok.cheap"))
     fake.script("ok.cheap", "server_error", "server_error")

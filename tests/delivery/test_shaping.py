@@ -4,7 +4,9 @@ import asyncio
 import json
 
 import pytest
+from msgspec.structs import replace
 
+from rootway.runtime.running import thought
 from tests.delivery.desk import trace
 from tests.providers.dialects import Say
 
@@ -91,7 +93,9 @@ def test_the_capability_is_the_callers_else_the_words_else_one_adjudication(desk
     assert not desk.fake.seen
 
 
-def test_a_model_adjudicates_once_and_cannot_change_the_mission(desk, specialists):
+def test_a_model_adjudicates_once_and_cannot_change_the_mission(desk, specialists, monkeypatch):
+    monkeypatch.setattr(thought, "SHAPING_BUDGET", replace(thought.SHAPING_BUDGET, seconds=300))
+
     def verdict(choice):
         return Say(json.dumps({"claims": [{"source": "request", "quote": "sort it"}], "choice": choice}))
 

@@ -1,5 +1,6 @@
 """The rung of routing that asks a language model."""
 
+import asyncio
 import json
 
 import pytest
@@ -8,11 +9,15 @@ from msgspec.structs import replace
 from rootway.routing.policy import BUDGETS, ROWS, Policy
 from rootway.runtime.live import Parts
 from tests.providers.dialects import Say
+from tests.workers.support import skip_time
 
 DOUBTFUL = "the invoice for my flight"
 ALWAYS = {"consequence": "low"}
 # Whatever the local rungs make of a turn, it stays in doubt.
-UNSURE = Policy(rows=tuple(row for row in ROWS if not row.name.startswith(("clear", "firm"))))
+UNSURE = Policy(
+    rows=tuple(row for row in ROWS if not row.name.startswith(("clear", "firm"))),
+    budgets={**BUDGETS, "model": replace(BUDGETS["model"], seconds=300)},
+)
 
 
 def verdict(choice, quote="my flight"):
@@ -64,9 +69,11 @@ def test_a_turn_that_may_be_private_is_judged_only_locally(desk):
     )
 
 
-def test_a_model_that_hangs_leaves_time_for_the_next(desk):
+async def test_a_model_that_hangs_leaves_time_for_the_next(desk):
+    loop = asyncio.get_running_loop()
+    desk.fake.script("hang", lambda _: skip_time(loop, 200) or "hang")
     desk.fake.script("ok", verdict("travel"))
-    parts = Parts(policy=replace(UNSURE, budgets={**BUDGETS, "model": replace(BUDGETS["model"], seconds=3)}))
-    router = desk.open(reasoning=ALWAYS, providers={"p": desk.fake.settings("hang", "ok")}, parts=parts)
-    assert router.route(DOUBTFUL).confidence.grade == "medium"
+    providers = {"p": desk.fake.settings("hang", "ok", timeout=1000)}
+    router = desk.open(reasoning=ALWAYS, providers=providers, parts=Parts(policy=UNSURE))
+    assert (await router.aroute(DOUBTFUL)).confidence.grade == "medium"
     assert "p/hang failed with timeout" in router.explain()

@@ -16,6 +16,8 @@ class FakeAgents(ThreadingHTTPServer):
         self.failing: set[str] = set()
         self.markers: dict[str, list] = {}
         self.seconds = 0.0
+        self.may_answer = threading.Event()
+        self.may_answer.set()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -35,6 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         agents, name = self.server, self.path[1:]
         agents.tasks.append((name, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        agents.may_answer.wait(60)
         time.sleep(agents.seconds)
         body = json.dumps({"text": name, "markers": agents.markers.get(name, [])}).encode()
         self.send_response(500 if name in agents.failing else 200)

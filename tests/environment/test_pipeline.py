@@ -1,5 +1,4 @@
 import asyncio
-import time
 from collections import Counter
 
 import pytest
@@ -11,6 +10,7 @@ from rootway.environment.placement import TYPES
 from tests.environment.fake_agents import FakeAgents
 from tests.environment.rosters import AGENTS, write_roster
 from tests.server.serving import eventually, running
+from tests.workers.support import until
 
 TURN = "Summarize this report"
 
@@ -59,10 +59,13 @@ def test_the_record_says_why_and_replays(open_router, agents):
 
 
 async def test_load_spreads_over_concurrent_turns(open_router, agents):
-    agents.seconds = 0.5
+    agents.may_answer.clear()
     with open_router() as router:
-        results = await asyncio.gather(*(router.arun(TURN) for _ in range(12)))
-        assert min(Counter(result.text for result in results)[name] for name in AGENTS) >= 3
+        turns = asyncio.gather(*(router.arun(TURN) for _ in range(12)))
+        await until(lambda: len(agents.tasks) == 12)
+        agents.may_answer.set()
+        answers = Counter(result.text for result in await turns)
+        assert min(answers[name] for name in AGENTS) >= 3
         assert [agent.in_flight for agent in router.colony.agents()] == [0] * 4
 
 
@@ -99,7 +102,7 @@ def test_quarantine_bites_on_another_router_at_its_next_turn(open_router):
 
 
 def test_a_receptor_starts_governed_work_once(open_router, agents):
-    receptors = {"alarm": {"marker": "danger.*", "mission": "monitoring", "text": "/use summaries"}}
+    receptors = {"alarm": {"marker": "danger.*", "mission": "monitoring", "text": "/use summaries", "cooldown": 3600}}
     with open_router(colony={"receptors": receptors}) as one, open_router(colony={"receptors": receptors}) as two:
         for router in one, two:
             router.colony.markers.place("danger.error_prone", "agent/bo")
@@ -118,8 +121,7 @@ def test_reactions_that_feed_each_other_end_at_the_depth_limit(open_router, agen
     with open_router(colony={"receptors": receptors}) as router:
         router.colony.markers.place("opportunity.found", "workspace")
         eventually(lambda: router.colony.events(["too_deep"]))
-        time.sleep(0.3)
-        assert agents.reached() == ["watcher"] * 3
+    assert agents.reached() == ["watcher"] * 3
 
 
 def test_no_weight_or_marker_changes_a_mission_or_a_permission(tmp_path, agents):
@@ -181,6 +183,7 @@ def test_no_weight_or_marker_changes_a_mission_or_a_permission(tmp_path, agents)
 def test_work_that_ends_while_the_router_closes_is_recorded(open_router, agents):
     agents.seconds = 0.2
     with open_router(colony={"receptors": {"alarm": {"marker": "danger.*", "mission": "monitoring"}}}) as router:
+        router.run(TURN)  # Closing waits only a few seconds, which the first turn's imports must not use up.
         router.colony.markers.place("danger.error_prone", "agent/bo")
     with open_router() as router:
         watcher = router.colony.agent("watcher")

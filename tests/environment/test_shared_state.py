@@ -11,8 +11,11 @@ from click.testing import CliRunner
 from rootway import Principal, Router
 from rootway.cli import main
 from rootway.contracts.errors import NotPermittedError, StoreUnavailableError
+from rootway.environment import Roster
+from rootway.runtime.colony.ledger import SharedLedger
 from rootway.store.colony import ColonyStore
 from tests.environment.rosters import work, write_roster
+from tests.server.serving import eventually
 
 
 @pytest.fixture
@@ -68,10 +71,7 @@ def test_one_router_avoids_what_another_has_seen_fail_or_fill_up(roster):
             one.colony.begin(choice, "bo", "d1")
         for _ in range(2):
             one.colony.finish(one.colony.begin(choice, "ada", "d1"), "failure")
-        deadline = time.monotonic() + 10
-        while two.colony.choose("summaries", ["ada", "bo", "cy"]).order != ("cy", "bo", "ada"):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        eventually(lambda: two.colony.choose("summaries", ["ada", "bo", "cy"]).order == ("cy", "bo", "ada"))
 
 
 @pytest.mark.parametrize("written", [False, True])
@@ -111,15 +111,31 @@ def test_old_facts_are_pruned_without_changing_the_state(tmp_path):
     with Router.from_file(roster) as router, closing(sqlite3.connect(tmp_path / ".rootway/ledger.db")) as database:
         for _ in range(10):
             router.colony.record("ada", "summaries", True)
-        before, deadline = records(router), time.monotonic() + 10
-        while database.execute("SELECT count(*) FROM colony_facts").fetchone() != (1,):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        before = records(router)
+        eventually(lambda: database.execute("SELECT count(*) FROM colony_facts").fetchone() == (1,))
         assert router.colony.rebuild() == (0, True)
     with Router.from_file(roster) as router:
         router.colony.record("bo", "summaries", True)
         assert records(router)[0] == before[0]
         assert counted(router) == 11
+
+
+def test_a_rebuild_that_a_prune_overtakes_is_refused_and_changes_nothing(roster, monkeypatch):
+    checkpoint = ColonyStore.checkpoint
+
+    def overtaken(store, name):
+        monkeypatch.undo()
+        stale = checkpoint(store, name)
+        SharedLedger(store, Roster({})).prune(time.time(), 0)
+        return stale
+
+    with Router.from_file(roster) as router:
+        for _ in range(5):
+            router.colony.record("ada", "summaries", True)
+        monkeypatch.setattr(ColonyStore, "checkpoint", overtaken)
+        with pytest.raises(StoreUnavailableError, match="try again"):
+            router.colony.rebuild()
+        assert (counted(router), router.colony.rebuild()) == (5, (0, True))
 
 
 def test_workspaces_share_nothing(tmp_path):

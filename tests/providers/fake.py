@@ -61,6 +61,9 @@ class FakeProvider:
         self.seen = []
         self.dropped = threading.Event()
         """Set once a caller has hung up on a reply that was still open."""
+        self.may_break = threading.Event()
+        """`late_error` and `reset` wait for it. Clear it until the content is seen, or one read may bring both."""
+        self.may_break.set()
         self._scripts = defaultdict(deque)
 
     def url(self, api="openai", name="default"):
@@ -109,13 +112,13 @@ class FakeProvider:
         step = self._scripts[model].popleft() if self._scripts[model] else model.partition(".")[0]
         step = step(body) if callable(step) else step
         try:
-            return await _play(request, seen, step)
+            return await _play(request, seen, step, self.may_break)
         except asyncio.CancelledError:
             self.dropped.set()
             raise
 
 
-async def _play(request, seen, step):
+async def _play(request, seen, step, may_break):
     dialect = DIALECTS[seen.api]
     behaviour = "ok" if isinstance(step, Say) else step
     say = step if isinstance(step, Say) else REPLIES.get(step) or _good(seen)
@@ -132,9 +135,9 @@ async def _play(request, seen, step):
         error["error"]["message"] += f" You sent {seen.headers} and {seen.body}"[:4000]
         return web.json_response(error, status=status, headers=headers)
     if seen.stream:
-        return await _stream(request, dialect, seen.model, say, behaviour)
+        return await _stream(request, dialect, seen.model, say, behaviour, may_break)
     if behaviour in ("keep_alive", "stall", "reset"):
-        return await _trickle(request, "application/json", [b" "], behaviour, b" ")
+        return await _trickle(request, "application/json", [b" "], behaviour, b" ", may_break)
     return web.json_response(dialect.reply(seen.model, say))
 
 
@@ -148,7 +151,7 @@ def _good(seen):
     return Say(json.dumps({"answer": text}) if wants_json else text)
 
 
-async def _stream(request, dialect, model, say, behaviour):
+async def _stream(request, dialect, model, say, behaviour, may_break):
     if behaviour in ("late_error", "reset", "stall"):
         say = replace(say, finish=None)
     events = dialect.events(model, say)[: 1 if behaviour in ("stream_error", "keep_alive") else None]
@@ -159,7 +162,7 @@ async def _stream(request, dialect, model, say, behaviour):
         pieces.append(dialect.farewell)
     if behaviour not in MISHAPS and say.finish:
         return web.Response(body=b"".join(pieces), content_type="text/event-stream")
-    return await _trickle(request, "text/event-stream", pieces, behaviour, dialect.keep_alive)
+    return await _trickle(request, "text/event-stream", pieces, behaviour, dialect.keep_alive, may_break)
 
 
 def encode_event(event):
@@ -167,16 +170,20 @@ def encode_event(event):
     return f"{name}data: {json.dumps(event, ensure_ascii=False)}\n\n".encode()
 
 
-async def _trickle(request, content_type, pieces, behaviour, keep_alive):
+async def _trickle(request, content_type, pieces, behaviour, keep_alive, may_break):
     response = web.StreamResponse(headers={"Content-Type": content_type})
     with suppress(ConnectionError):
         await response.prepare(request)
         for piece in pieces:
+            while behaviour == "late_error" and piece is pieces[-1] and not may_break.is_set():
+                await asyncio.sleep(GAP_SECONDS)
             await response.write(piece)
             await asyncio.sleep(GAP_SECONDS)
         while behaviour in ("keep_alive", "stall", "linger"):
             await response.write(keep_alive)
             await asyncio.sleep(GAP_SECONDS)
         if behaviour == "reset":
+            while not may_break.is_set():
+                await asyncio.sleep(GAP_SECONDS)
             request.transport.abort()
     return response

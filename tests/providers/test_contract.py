@@ -16,7 +16,7 @@ from rootway.providers.chain import describe
 from tests.providers.dialects import Say
 from tests.providers.fake import ERRORS
 from tests.providers.support import ANSWER, HELLO, STRUCTURED, Heard, catalog_of, entry_of, plan_for, serve
-from tests.workers.support import refusing_url, until
+from tests.workers.support import refusing_url, skip_time, until
 
 pytestmark = pytest.mark.parametrize("api", WIRES)
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
@@ -87,10 +87,13 @@ async def test_a_stream_is_held_until_real_content(call):
 )
 async def test_there_is_no_fall_through_once_content_has_gone_out(fake, models, api, fault, kind):
     catalog = catalog_of({"first": fake.settings(fault, api=api), "second": fake.settings("ok", api=api)})
-    served = await serve(models, plan_for(catalog), HELLO, heard := Heard())
+    fake.may_break.clear()
+    serving = asyncio.create_task(serve(models, plan_for(catalog), HELLO, heard := Heard()))
+    await until(lambda: heard)
+    fake.may_break.set()
+    served = await serving
     (attempt,) = served.service.attempts
     assert (served.reply, served.service.status, attempt.failure.kind) == (None, "failed", kind)
-    assert heard
     assert attempt.usage.estimated
     assert attempt.usage.output > 1
 
@@ -135,10 +138,12 @@ async def test_a_slow_reader_is_not_the_providers_silence(call):
     heard = []
 
     async def slowly(text):
-        await asyncio.sleep(0 if heard else 0.7)
+        if not heard:
+            skip_time(asyncio.get_running_loop(), 100)
+            await asyncio.sleep(0.01)
         heard.append(text)
 
-    assert (await call("drip", HELLO, True, slowly, timeout=0.5, first_token_timeout=60)).reply.text == "".join(heard)
+    assert (await call("drip", HELLO, True, slowly, timeout=60)).reply.text == "".join(heard)
 
 
 async def test_a_finished_stream_that_stays_open_is_an_answer(call, monkeypatch):

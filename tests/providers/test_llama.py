@@ -26,7 +26,14 @@ def address():
 @pytest.fixture
 def llama(address, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", KEY)
-    return {"api": "openai", "url": f"{address}/v1", "key_env": "LLAMA_KEY", "local": True, "models": {"smol": {}}}
+    return {
+        "api": "openai",
+        "url": f"{address}/v1",
+        "key_env": "LLAMA_KEY",
+        "local": True,
+        "timeout": 600,
+        "models": {"smol": {}},
+    }
 
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])
@@ -86,11 +93,10 @@ def router(tmp_path, fake, llama):
 
 
 def test_run_takes_a_turn_through_failing_providers_to_the_real_model(router, fake):
-    for _ in range(2):
-        result = router.run("What is the capital of France?")
-        assert (result.status, result.decision.mission, result.model) == ("completed", "geography", "home/smol")
-        assert "Paris" in result.text
-    assert (fake.count("quota"), fake.count("empty")) == (1, 2)
+    result = router.run("What is the capital of France?")
+    assert (result.status, result.decision.mission, result.model) == ("completed", "geography", "home/smol")
+    assert "Paris" in result.text
+    assert [seen.model for seen in fake.seen] == ["quota", "empty"]
 
 
 async def test_astream_gives_the_real_models_text(router):

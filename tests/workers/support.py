@@ -27,9 +27,15 @@ def verdict(result: object) -> tuple[str, str]:
 
 
 async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(20):
+    async with asyncio.timeout(60):
         while not condition():
             await asyncio.sleep(0.01)
+
+
+def skip_time(loop: asyncio.AbstractEventLoop, seconds: float) -> None:
+    """From any thread, move a loop's clock on. A deadline can then be long enough for any machine, and still pass."""
+    clock = loop.time
+    loop.call_soon_threadsafe(setattr, loop, "time", lambda: clock() + seconds)
 
 
 @contextmanager

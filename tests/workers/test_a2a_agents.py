@@ -6,7 +6,7 @@ import pytest
 
 from rootway.contracts.work import Answer, Rejection, Said
 from tests.workers import a2a_server, support
-from tests.workers.support import PRIVATE, refusing_url, serving, until, verdict
+from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, until, verdict
 
 
 def task(text, **fields):
@@ -22,8 +22,9 @@ def server(request):
 
 
 @pytest.fixture
-def workers(server, hire):
-    return hire(a2a=server[0], timeout=20)
+def workers(server, hire, monkeypatch):
+    monkeypatch.setattr("rootway.adapters.workers.a2a._CANCEL_SECONDS", 60)
+    return hire(a2a=server[0])
 
 
 async def test_states_that_answer(workers):
@@ -74,12 +75,13 @@ async def test_only_the_same_users_next_turn_resumes_a_paused_task(server, worke
     assert later.context_id == asked.context_id not in {each.context_id for each in strangers}
 
 
-@pytest.mark.slow
-async def test_a_timeout_cancels_the_task(server, hire):
-    workers, before = hire(a2a=server[0], timeout=1), len(server[1].cancelled)
-    await workers.probe()
-    assert verdict(await workers.run("bot", task("hang"))) == ("timeout", "unknown")
-    await until(lambda: len(server[1].cancelled) > before)
+async def test_a_timeout_cancels_the_task(server, workers):
+    agent, before = server[1], len(server[1].seen)
+    running = asyncio.create_task(workers.run("bot", task("hang")))
+    await until(lambda: len(agent.seen) > before)
+    skip_time(asyncio.get_running_loop(), 61)
+    assert verdict(await running) == ("timeout", "unknown")
+    await until(lambda: agent.seen[-1].task_id in agent.cancelled)
 
 
 async def test_a_cancelled_caller_cancels_the_task(server, workers):

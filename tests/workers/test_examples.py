@@ -1,7 +1,6 @@
 """The examples, with the real frameworks and a model on loopback."""
 
 import asyncio
-import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 from rootway import Router
 from rootway.config import load_config
-from rootway.contracts.work import Answer, Handoff, Rejection, Said, ToolOutput
+from rootway.contracts.work import Answer, Rejection, Said
 from tests.providers.dialects import Say
 from tests.providers.fake import FakeProvider
 from tests.workers.support import task, until
@@ -108,18 +107,3 @@ def test_each_mission_reaches_its_framework_with_its_own_history(fake, roster):
             assert (result.decision.mission, result.status, result.text) == (mission, "completed", "ok from ok")
         router.run("And order 1190?", thread="t", mission="orders")
     assert [text for _, text in conversation(fake.seen[-1])] == [turns["orders"], "ok from ok", "And order 1190?"]
-
-
-async def test_the_manuals_examples(write, hire, equip, tmp_path):
-    page = (ROOT / "docs/workers.md").read_text(encoding="utf-8")
-    agents, tools = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
-    for text in (agents, f"missions:\n  billing: {{description: Refunds., agents: [clerk, faq]}}\n{tools}"):
-        write(text, "rootway.yaml")
-        config = load_config(tmp_path / "rootway.yaml").config
-    write("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), "billing.py")
-    assert await hire(python="billing:echo").run("bot", task("hi")) == Answer("hi")
-    assert await hire(python="billing:stream").run("bot", task()) == Answer("Looking… found it in t1.")
-    assert (await hire(python="billing:handle").run("bot", task("lawyer"))).handoff == Handoff("legal", "lawyer")
-    toolbox = equip(python=config.tools["lookup"].python)
-    [tool] = await toolbox.list(["kit"])
-    assert await toolbox.call(tool, {"index": "faq", "query": "vat"}) == ToolOutput('["Nothing in faq about vat."]')

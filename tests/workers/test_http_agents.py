@@ -135,6 +135,7 @@ async def test_a_timeout_or_a_cancelled_caller_hangs_up(endpoint, hire):
     await until(lambda: seen)
     running.cancel()
     await until(lambda: seen[0][0].transport is None)
+    await asyncio.wait([running])
     assert running.cancelled()
     assert verdict(await hire(http=url, timeout=0.1).run("bot", task())) == ("timeout", "unknown")
 

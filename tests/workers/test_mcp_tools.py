@@ -12,7 +12,7 @@ from rootway.adapters.tools import Toolbox
 from rootway.contracts.work import ToolOutput
 from rootway.contracts.workers import Agent, Tool, ToolRule
 from tests.workers import mcp_server
-from tests.workers.support import PRIVATE, refusing_url, serving, until, verdict
+from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, until, verdict
 
 COMMAND = (sys.executable, mcp_server.__file__)
 
@@ -80,13 +80,18 @@ async def test_a_deterministic_agent_names_one_tool_of_a_server(url, equip):
 
 @pytest.mark.slow
 async def test_a_timeout_or_a_cancelled_caller_stops_the_tool(server, equip, tmp_path):
-    toolbox, note = equip(mcp=server, timeout=1.5), tmp_path / "note"
-    assert verdict(await call(toolbox, "hang", note=str(note))) == ("timeout", "unknown")
+    toolbox, note = equip(mcp=server), tmp_path / "note"
+    note.touch()
+    running = asyncio.create_task(call(toolbox, "hang", note=str(note)))
+    await until(lambda: note.read_text() == "began")
+    skip_time(asyncio.get_running_loop(), 61)
+    assert verdict(await running) == ("timeout", "unknown")
     await until(lambda: note.read_text() == "stopped")
     running = asyncio.create_task(call(toolbox, "hang", note=str(note)))
     await until(lambda: note.read_text() == "began")
     running.cancel()
     await until(lambda: note.read_text() == "stopped")
+    await asyncio.wait([running])
     assert running.cancelled()
     assert await call(toolbox, "add", a=1, b=1) == ToolOutput("2")
 
@@ -118,9 +123,10 @@ async def test_death_in_a_call_is_unknown_and_death_while_idle_costs_nothing(equ
 
 @pytest.mark.slow
 async def test_a_server_that_hangs_is_started_again(equip):
-    toolbox = equip(mcp=COMMAND, timeout=1)
+    toolbox = equip(mcp=COMMAND)
     pid = json.loads((await call(toolbox, "whoami")).text)["pid"]
     os.kill(pid, signal.SIGSTOP)
+    skip_time(asyncio.get_running_loop(), 61)
     assert verdict(await call(toolbox, "add", a=1, b=1)) == ("timeout", "no")
     assert await call(toolbox, "add", a=1, b=1) == ToolOutput("2")
     await until(lambda: gone(pid))

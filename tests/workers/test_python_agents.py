@@ -8,7 +8,7 @@ from rootway.adapters.http import Http
 from rootway.adapters.workers import Workers, calling
 from rootway.contracts.work import Answer, Handoff, Rejection
 from rootway.contracts.workers import Agent
-from tests.workers.support import task, until, verdict
+from tests.workers.support import skip_time, task, until, verdict
 
 HEAD = "import asyncio, sys, threading, time\nfrom rootway.contracts.work import *\n"
 
@@ -93,7 +93,7 @@ async def test_a_crash_names_the_users_own_line(agent):
 @pytest.mark.parametrize(
     "source",
     [
-        "def handle(): time.sleep(2)",
+        "def handle(): time.sleep(30)",
         "async def handle(): await asyncio.sleep(60)",
         "async def handle():\n while True: yield ''",
         "def handle():\n while True: yield ''",
@@ -104,15 +104,19 @@ async def test_a_timeout_leaves_the_outcome_unknown(agent, source):
 
 
 async def test_sync_functions_run_side_by_side(agent):
-    workers = agent("gate = threading.Barrier(50)\ndef handle(): return str(gate.wait(20))")
+    workers = agent("gate = threading.Barrier(50)\ndef handle(): return str(gate.wait(60))")
     answers = await asyncio.gather(*(workers.run("bot", task()) for _ in range(50)))
     assert len({answer.text for answer in answers}) == 50
 
 
 async def test_hung_functions_cannot_pile_up(agent, monkeypatch):
     monkeypatch.setattr(calling, "MAX_THREADS", 2)
-    workers = agent("gate = threading.Event()\ndef handle(): gate.wait(20)", timeout=0.2)
-    kinds = [verdict(await workers.run("bot", task())) for _ in range(3)]
+    workers = agent("gate, began = threading.Event(), []\ndef handle(): began.append(1); gate.wait(600)")
+    await workers.probe()
+    hung = asyncio.gather(*(workers.run("bot", task()) for _ in range(2)))
+    await until(lambda: len(sys.modules["desk"].began) == 2)
+    skip_time(asyncio.get_running_loop(), 61)
+    kinds = [*map(verdict, await hung), verdict(await workers.run("bot", task()))]
     sys.modules["desk"].gate.set()
     assert kinds == [("timeout", "unknown"), ("timeout", "unknown"), ("busy", "no")]
 
@@ -131,6 +135,16 @@ async def test_cancelling_stops_a_generator(agent, prefix, wait):
     count = len(heard)
     await until(lambda: sys.modules["desk"].ended)
     assert len(heard) == count
+
+
+async def test_a_generator_is_heard_whole_and_in_order_and_without_waiting_for_its_next_piece(agent):
+    source = "heard = threading.Event()\ndef handle():\n yield from map(str, range(5000))\n heard.wait(60)"
+    heard = []
+    running = asyncio.create_task(agent(source).run("bot", task(), heard.append))
+    await until(lambda: len(heard) == 5000)
+    assert not running.done()
+    sys.modules["desk"].heard.set()
+    assert (await running).text == "".join(heard) == "".join(map(str, range(5000)))
 
 
 @pytest.mark.parametrize("module", ["desk", "myapp.billing", "email"])

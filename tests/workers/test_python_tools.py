@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import msgspec
@@ -6,7 +7,7 @@ import pytest
 from rootway.adapters.tools import Toolbox
 from rootway.contracts.work import ToolOutput
 from rootway.contracts.workers import Agent, Tool
-from tests.workers.support import PRIVATE, refusing_url, verdict
+from tests.workers.support import PRIVATE, refusing_url, skip_time, verdict
 
 REFUND = '''
 from __future__ import annotations
@@ -109,9 +110,10 @@ async def test_outputs(tool, source, output):
 
 
 async def test_a_crash_or_a_timeout_is_unknown(tool):
-    toolbox, info = await tool("import time\ndef use(wait, text): time.sleep(wait); raise OSError(text)", timeout=0.3)
+    toolbox, info = await tool("import time\ndef use(wait, text): time.sleep(wait); raise OSError(text)")
     assert verdict(await toolbox.call(info, {"wait": 0, "text": PRIVATE})) == ("crashed", "unknown")
-    assert verdict(await toolbox.call(info, {"wait": 2, "text": PRIVATE})) == ("timeout", "unknown")
+    skip_time(asyncio.get_running_loop(), 61)
+    assert verdict(await toolbox.call(info, {"wait": 5, "text": PRIVATE})) == ("timeout", "unknown")
 
 
 @pytest.mark.parametrize("source", ["class Db: pass\ndef use(db: Db): pass", "def use(a: 'Missing'): pass", ""])

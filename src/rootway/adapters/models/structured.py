@@ -30,6 +30,7 @@ MAX_SCHEMA_BYTES: Final = 256 << 10
 MAX_SCHEMA_DEPTH: Final = 64
 MAX_REPEATS: Final = 100_000
 VALIDATION_SECONDS: Final = 2.0
+"""Of CPU time, so that a busy machine refuses no good reply."""
 ERRORS_COMPARED: Final = 20
 
 _FENCE: Final = re.compile(r"```(?:json)?(.*)```", re.S)
@@ -48,7 +49,7 @@ def check_schema(schema: dict[str, Any]) -> None:
 def misfit(schema: dict[str, Any], value: Any) -> ValidationError | None:
     """The most telling way in which the value breaks the schema. Raises `TimeoutError` if checking takes too long."""
     validator = _validator(schema)
-    _deadline.set(time.monotonic() + VALIDATION_SECONDS)
+    _deadline.set(time.thread_time() + VALIDATION_SECONDS)
     error: ValidationError | None = best_match(islice(validator.iter_errors(value), ERRORS_COMPARED))
     return error
 
@@ -145,6 +146,6 @@ def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterat
 
 
 def _time_left() -> float:
-    if (left := _deadline.get() - time.monotonic()) <= 0:
+    if (left := _deadline.get() - time.thread_time()) <= 0:
         raise TimeoutError
     return left

@@ -108,12 +108,15 @@ class Function:
 
         def run() -> None:
             try:
-                if future.set_running_or_notify_cancel():
-                    future.set_result(call())
+                try:
+                    if not future.set_running_or_notify_cancel():
+                        return
+                    value = call()
+                finally:
+                    self._threads.release()  # First, or the caller's next call could find the place still taken.
+                future.set_result(value)
             except BaseException as error:
                 future.set_exception(error if isinstance(error, FailedError) else self._raised(error, done))
-            finally:
-                self._threads.release()
 
         threading.Thread(target=contextvars.copy_context().run, args=(run,), name=self._target, daemon=True).start()
         return await asyncio.wrap_future(future)

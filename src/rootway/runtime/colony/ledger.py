@@ -8,8 +8,9 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, Final
 
 import msgspec
@@ -26,6 +27,7 @@ MAX_UNWRITTEN: Final = 100_000
 _FACTS_TO_A_CHECKPOINT: Final = 10_000
 _FACTS_TO_A_PRUNE: Final = 100_000
 _ATTEMPTS: Final = 100
+_PRUNED: Final = "the colony's ledger was pruned while it was being read; try again"
 _FACTS: Final = msgspec.msgpack.Decoder(list[Fact])
 
 log = logging.getLogger("rootway")
@@ -96,12 +98,9 @@ class SharedLedger:
 
     def rebuild(self) -> tuple[int, bool]:
         """Fold every fact afresh and use the result. Returns their number, and whether it matched the state in use."""
-        seq, state = self._start("base")
-        count = 0
-        for _, facts in self._batches(seq, lambda row: row[0] <= self._seq):
-            count += len(facts)
-            for fact in facts:
-                fold(state, fact)
+        seq, state, count = self._fold_base(lambda row: row[0] <= self._seq)
+        if seq != self._seq:
+            raise StoreUnavailableError(_PRUNED)
         with self.lock:
             self._rewind()
             same = self.environment.state.checkpoint() == state.checkpoint()
@@ -112,14 +111,7 @@ class SharedLedger:
 
     def prune(self, facts_before: float, reports_before: float) -> None:
         """Fold some of the older facts into the base checkpoint and delete them, with older events and history."""
-        seq, state = self._start("base")
-        count = 0
-        for number, facts in self._batches(seq, lambda row: row[2] < facts_before):
-            seq, count = number, count + len(facts)
-            for fact in facts:
-                fold(state, fact)
-            if count >= _FACTS_TO_A_PRUNE:
-                break
+        seq, state, count = self._fold_base(lambda row: row[2] < facts_before, _FACTS_TO_A_PRUNE)
         if count:
             self._store.prune(seq, RULES_VERSION, msgspec.msgpack.encode(state.checkpoint()), reports_before)
 
@@ -141,7 +133,7 @@ class SharedLedger:
             fresh = None
             if not self._loaded or not self._follows(rows := self._store.read(self._seq)):
                 seq, fresh = self._start("latest")
-                rows = self._store.read(seq)
+                rows = self._read_from(seq)
                 self._seq, self._head, self._loaded = seq, rows[0][1] if rows else None, True
             batches = [(seq, batch, _decoded(seq, body)) for seq, batch, _, body in rows if body is not None]
             if batches or fresh:
@@ -205,13 +197,25 @@ class SharedLedger:
         except msgspec.DecodeError as error:
             raise StoreError(f"the colony's base checkpoint is damaged ({error}); restore it from a backup") from None
 
-    def _batches(self, after: int, wanted: Callable[[Row], bool]) -> Iterator[tuple[int, list[Fact]]]:
-        while rows := [row for row in self._store.read(after) if row[3] is not None]:
+    def _fold_base(self, wanted: Callable[[Row], bool], most: float = inf) -> tuple[int, State, int]:
+        """The base checkpoint with the batches after it, while they are wanted: their last number, state and facts."""
+        (seq, state), count = self._start("base"), 0
+        while rows := [row for row in self._read_from(seq) if row[3] is not None]:
             for row in rows:
-                if not wanted(row):
-                    return
-                after = row[0]
-                yield after, _decoded(after, row[3])
+                if count >= most or not wanted(row):
+                    return seq, state, count
+                seq, facts = row[0], _decoded(row[0], row[3])
+                count += len(facts)
+                for fact in facts:
+                    fold(state, fact)
+        return seq, state, count
+
+    def _read_from(self, seq: int) -> list[Row]:
+        """The page after a checkpoint. Folding on across a gap would give a wrong state, and save it."""
+        rows = self._store.read(seq)
+        if rows and rows[0][0] > max(seq, 1):
+            raise StoreUnavailableError(_PRUNED)
+        return rows
 
 
 def _decoded(seq: int, body: bytes) -> list[Fact]:
