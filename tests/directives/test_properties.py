@@ -2,6 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rootway.contracts.directives import NO_DIRECTIVES
+from rootway.routing.directives.prefilter import Prefilter
 from tests.directives.phrasings import DATA, load, operator_reader, targets
 
 READER = operator_reader()
@@ -31,6 +32,12 @@ VERB_PHRASES = [
     ),
     *("give this one to {}", "stay in {}", "send everything to {} from now on", "get {} to draft a reply", "ask @{}"),
 ]
+NAMELESS = [
+    *("wrong desk", "you sent that to the wrong one", "bad routing", "not who I wanted", "that was not the right team"),
+    *("use auto", "resume routing", "turn routing back on", "enable regular routing", "send things as usual"),
+    *("you decide again", "decide who handles these", "unlock this chat", "drop the pin", "back to picking"),
+    *("cancel my standing instruction", "send it wherever you like", "the wrong bot", "mis-routed", "auto-route"),
+]
 DISARMINGS = [
     *("don't {}", "do not ever {}", "never {}", "please do not {}", "do not, whatever happens, {}", "no need to {}"),
     *("I never said {}", "you shouldn't {}", "I won't {}", "I'm not asking you to {}", "don't reply and {}"),
@@ -53,6 +60,19 @@ def test_no_quoted_directive_has_any_force():
             turn = ("", "what does this mean?\n", "Look. \n\n")[index % 3] + quoting.replace("{}", text)
             found, _ = reader.read(turn)
             assert not (targets(found) or found.release or found.correction or found.command), turn
+
+
+def test_the_prefilter_hides_no_directive(monkeypatch):
+    turns = [(reader, text) for reader, cases in map(load, sorted(DATA.glob("*.txt"))) for _, text in cases]
+    turns += [(READER, text.format("billing")) for text in (*VERB_PHRASES, *NAMELESS)]
+
+    def orders():
+        found = [(text, reader.read(text)[0]) for reader, text in turns]
+        return [(text, targets(said), said.release, said.correction, said.exclusions) for text, said in found]
+
+    filtered = orders()
+    monkeypatch.setattr(Prefilter, "passes", lambda *_: True)
+    assert filtered == orders()
 
 
 def test_no_negated_reported_or_supposed_directive_assigns():

@@ -10,7 +10,16 @@ DECISION = "0123456789abcdef0123"
 
 @pytest.mark.parametrize(
     "text",
-    ["", " \n", "why was I charged twice?", "the billing run failed", "/srv/app is full", "/helpful", "\0", "🎉 we shipped"],
+    [
+        "",
+        " \n",
+        "why was I charged twice?",
+        "the billing run failed",
+        "/srv/app is full",
+        "/helpful",
+        "\0",
+        "🎉 we shipped",
+    ],
 )
 def test_a_turn_without_directives_comes_back_untouched(text):
     found, request = READER.read(text)

@@ -17,6 +17,18 @@ def missions(router, *turns, thread="t"):
     return [router.route(text, thread).mission for text in turns]
 
 
+def test_a_release_of_one_mission_leaves_an_order_for_another_standing(router):
+    turns = ("/use writing", "stop using billing", "we're done with billing. restart the server", "stop using writing")
+    made = [router.route(text, "t") for text in turns]
+    assert [d.control or d.mission for d in made] == ["use", "acknowledge", "writing", "release"]
+
+
+def test_back_to_normal_is_a_command_only_where_there_is_an_order_to_end(router):
+    before, _, ended, after = (router.route(text, "t") for text in ("go back to normal", "/use billing") * 2)
+    assert (before.control, ended.disposition, ended.control, after.control) == (None, "control", "release", "use")
+    assert router.replay().different == 0
+
+
 def test_a_decision_has_the_public_fields(router):
     decision = router.route("why was I charged twice this month?", thread="t1")
     assert (decision.mission, decision.disposition, decision.confidence.grade) == ("billing", "routed", "high")

@@ -55,7 +55,6 @@ def test_a_gate_bites_at_once_on_every_router_and_only_tightens(open_router, any
 def test_authority_is_read_again_at_commit(open_router, any_state, monkeypatch):
     router, operator = open_router(any_state), open_router(any_state)
     read = router.runtime.live.scorer.read
-    monkeypatch.setattr("rootway.runtime.driver._AUTHORITY_HOLDS", 0)
     monkeypatch.setattr(
         type(router.runtime.live.scorer), "read", lambda _, text: operator.gate("billing", "blocked") or read(text)
     )
@@ -295,6 +294,21 @@ def test_thanks_for_approved_work_asks_for_no_approval(open_router, opening, tha
     assert (last.decision.disposition, last.decision.control, last.status) == ("control", "acknowledge", "not_run")
     assert router.route("and the other one too", "t").mission == "billing"
     assert router.replay().different == 0
+
+
+def crashes(text):
+    raise RuntimeError
+
+
+def test_asking_again_after_an_unknown_outcome_carries_a_warning_until_that_is_settled(open_router):
+    agents = {"bot": {"python": f"{__name__}:crashes"}}
+    router = open_router(billing={"effects": "irreversible", "agents": ["bot"]}, agents=agents)
+    lost = router.approve(router.run(REFUND, "t").decision)
+    assert lost.status == "unknown"
+    assert f"sent before, as decision {lost.decision.id}" in router.run(REFUND, "t").text
+    assert "sent before" not in router.run("refund order 9", "t").text
+    router.settle(lost.decision, "failed")
+    assert "sent before" not in router.run(REFUND, "t").text
 
 
 def test_a_refused_command_leaves_the_thread_as_it_was(open_router):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rootway import Router
+from rootway import InputError, Principal, Router
 from rootway.config import load_config
 from rootway.contracts.record import Correction
 from rootway.contracts.turn import OPERATOR
@@ -51,6 +51,28 @@ def test_a_change_that_is_rolled_back_hides_no_later_one(open_router, tmp_path):
     assert other.route(DRAFT).disposition == "routed"
     one.gate("writing", "blocked")
     assert other.route(DRAFT).disposition == "blocked"
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda router: router.gate("billing", "blocked", reason=None),
+        lambda router: router.gate("billing", "blocked", by=Principal(7, "operator")),
+        lambda router: router.quarantine(0, float("inf")),
+        lambda router: router.quarantine(0, 1, reason=3),
+        lambda router: router.correct(router.route(REFUND), "writing", by=Principal(7, "operator")),
+        lambda router: router.route(REFUND, principal="ann"),
+        lambda router: router.route(REFUND, principal=Principal("ann", "admin")),
+        lambda router: router.route(REFUND, principal=Principal("a\0nn")),
+        lambda router: router.route(REFUND, principal=Principal("ann", groups="finance")),
+    ],
+)
+def test_an_argument_that_could_not_be_read_back_is_refused_before_it_is_stored(open_router, tmp_path, misuse):
+    with open_router(tmp_path / "state") as router, pytest.raises(InputError):
+        misuse(router)
+    with open_router(tmp_path / "state") as again:
+        assert again.route(REFUND, mission="", typed=None).mission == "billing"
+        assert again.replay().different == 0
 
 
 _MISSIONS = st.sampled_from("abc")

@@ -33,6 +33,10 @@ class Directives(Struct, frozen=True, omit_defaults=True, gc=False):
     """The whole turn picks an option: a mission by name, or a position from 1 (-1 is the last)."""
     pleasantry: bool = False
     """The whole turn is thanks, a greeting or the like, and asks for nothing."""
+    released: tuple[str, ...] = ()
+    """The missions that a release names. It leaves a standing assignment to any other alone."""
+    tentative: bool = False
+    """The release is one only where there is an order to end. Elsewhere, "go back to normal" is a request."""
 
 
 NO_DIRECTIVES = Directives()

@@ -50,4 +50,4 @@ class Turn(Struct, frozen=True, gc=False):
     @property
     def may_direct(self) -> bool:
         """Whether the text is read for directives. An agent's never is."""
-        return self.typed and self.principal.role != "agent"
+        return self.principal.role != "agent" if self.typed else False

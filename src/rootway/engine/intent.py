@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rootway.contracts.decision import Clarification, Control
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
-from rootway.contracts.thread import Head, Question, Snapshot
+from rootway.contracts.thread import NEW_THREAD, Head, Question, Snapshot
 from rootway.engine.working import Intent
 
 PLAIN: Final = Intent(NO_DIRECTIVES)
@@ -15,6 +15,10 @@ PLAIN: Final = Intent(NO_DIRECTIVES)
 
 def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
     head = snapshot.head
+    if directives.tentative and snapshot.orders == NEW_THREAD.orders:
+        return PLAIN
+    if directives.released and snapshot.orders.standing not in (None, *directives.released):
+        directives = replace(directives, release=False)
     if directives.command == "approve" and directives.has_request:
         return Intent(directives, "help")  # "/approve but only half" approves nothing.
     if directives.command in ("approve", "deny") and not directives.has_request:
@@ -69,6 +73,7 @@ def _direct(said: Directives, head: Head) -> Intent:
         "correct": said.correction,
         "exclude": said.exclusions or said.thread_exclusions,
         "help": said.command,
+        "acknowledge": said.released,
     }
     return Intent(said, next((control for control, given in controls.items() if given), None))
 

@@ -19,7 +19,7 @@ from rootway.memory.thread import advance, thread_key
 from rootway.runtime.checks import check_id
 from rootway.runtime.driver import Routed
 from rootway.runtime.resuming import resume, was_directed
-from rootway.store import approvals, content, threads
+from rootway.store import approvals, content, receipts, threads
 from rootway.store.content import Item
 from rootway.store.database import Runner
 
@@ -71,9 +71,10 @@ class Approvals:
             while not approvals.add(transaction, approval, asked):
                 approval = msgspec.structs.replace(approval, code=_new_code())
             runtime.recorder.write_now(transaction, routed.record)
+            in_doubt = _in_doubt(transaction, asked)
             if decision.thread is not None:
                 threads.write_held(transaction, thread_key(decision.principal, decision.thread), approval.id)
-        return approval, approval_request(approval, held.shown, None)
+        return approval, approval_request(approval, held.shown, in_doubt)
 
     def get(self, id_or_code: str, viewer: Principal) -> Approval:
         check_id(id_or_code, "an approval's id or code")
@@ -166,6 +167,12 @@ class Approvals:
     def _digest(self, principal: Principal, thread: str | None, mission: str, tool: str | None, body: bytes) -> str:
         bound = msgspec.msgpack.encode((principal.id, principal.user, thread, mission, tool, body))
         return hmac.digest(self._runtime.store.fingerprint_key, bound, "sha256").hex()
+
+
+def _in_doubt(db: Runner, asked: str) -> str | None:
+    """The last run of this same request that was sent, and has not been heard of since."""
+    sent = (receipt for decision in approvals.runs_of(db, asked) for receipt in receipts.of_decision(db, decision))
+    return next((receipt.decision for receipt in sent if receipt.state in ("attempted", "unknown")), None)
 
 
 def _new_code() -> str:

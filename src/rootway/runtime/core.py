@@ -1,6 +1,7 @@
 """What one live router holds: its state, its store and its background work."""
 
 import hashlib
+import math
 import os
 import threading
 import time
@@ -17,21 +18,21 @@ from rootway.contracts.errors import InputError, NotFoundError, NotPermittedErro
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.record import Intake, Record, Resumption
 from rootway.contracts.terms import GENERAL, Access
-from rootway.contracts.thread import NEW_THREAD, Snapshot
+from rootway.contracts.thread import NEW_THREAD, Head, Snapshot
 from rootway.contracts.turn import Principal, Turn
 from rootway.engine.requests import AskModel
 from rootway.engine.state import EffectiveState
 from rootway.memory.thread import thread_key
 from rootway.routing.continuity import asks_something
 from rootway.runtime.approvals import Approvals
-from rootway.runtime.checks import check_id, check_text
+from rootway.runtime.checks import check_id, check_principal, check_text
 from rootway.runtime.colony import Colony
 from rootway.runtime.corrections import Corrections
 from rootway.runtime.driver import Routed, route_turn
 from rootway.runtime.heads import Heads
 from rootway.runtime.live import Artifacts, LiveState, Parts
 from rootway.runtime.modes import Modes
-from rootway.runtime.notices import Notices
+from rootway.runtime.notices import Notices, Quarantine
 from rootway.runtime.recorder import Recorder
 from rootway.runtime.records import Records
 from rootway.runtime.resuming import resume, was_directed
@@ -87,6 +88,8 @@ class Runtime:
         self.on_loop = OnLoop(store.facts)
         self.route_turn: Callable[[Runtime, Turn, Waiter, bool], Coroutine[Any, Any, Routed]] = route_turn
         """A migration puts its switch here."""
+        self.state_for: Callable[[LiveState, Turn, Head], LiveState] | None = None
+        """Set while a part has limited authority: it gives some turns a state with that part in it."""
         self.on_close: list[Callable[[], None]] = []
         self.shedding = False
         """Set under pressure: turns settle without the encoder or a model."""
@@ -167,6 +170,14 @@ class Runtime:
             raise NotFoundError(f"no agent is named {agent!r}")
         self._change(Change("agent", agent, standing, by.id, time.time(), reason), by)
 
+    def quarantine(self, span: Quarantine) -> None:
+        check_text(span.reason, "a reason")
+        if not -math.inf < span.since < span.until < math.inf:
+            raise InputError("a quarantine must start before it ends, and both times must be finite")
+        self.notices.publish("quarantine", "", span)
+        self.recorder.flush()
+        self.notices.rebuild()
+
     def replace_state(
         self, loaded: LoadedConfig | None = None, artifacts: Artifacts | None = None, parts: Parts | None = None
     ) -> LiveState:
@@ -189,6 +200,8 @@ class Runtime:
         self.store.close()
 
     def _change(self, change: Change, by: Principal) -> None:
+        check_principal(by)
+        check_text(change.reason, "a reason")
         if not by.oversees:
             raise NotPermittedError("only an operator changes what missions and agents may do")
         allowed = get_args(Access if change.subject == "mission" else AgentStanding)

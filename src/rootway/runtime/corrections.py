@@ -9,6 +9,7 @@ from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Principal
 from rootway.engine.requests import Keep
 from rootway.memory.thread import after_correction, thread_key, user_key
+from rootway.runtime.checks import check_principal
 from rootway.store import approvals, changes, content, threads
 from rootway.store.database import Runner
 
@@ -26,6 +27,7 @@ class Corrections:
     def correct(self, decision: str, mission: str | None, by: Principal) -> Correction:
         """Label a decision with the mission that it belonged to, or none. Moves the thread, and dispatches nothing."""
         runtime = self._runtime
+        check_principal(by)
         record = runtime.records.get(decision, by)
         if runtime.live.governor.rule_control(by, "correct").verdict != "allowed":
             raise NotPermittedError("the policy does not let this principal correct decisions")

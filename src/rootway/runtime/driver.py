@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Final
 
 from msgspec import Struct
 
-from rootway.contracts.authority import Authority
 from rootway.contracts.decision import Decision, Rung
 from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.errors import NotFoundError, StoreError
@@ -18,8 +17,8 @@ from rootway.engine import requests
 from rootway.engine.commit import Committed
 from rootway.engine.decide import decide
 from rootway.governance.permit import Permit
-from rootway.memory.thread import advance, scopes_of, thread_key
-from rootway.runtime.checks import check_id, check_text
+from rootway.memory.thread import advance, scopes_of
+from rootway.runtime.checks import check_turn
 from rootway.runtime.ids import new_id
 from rootway.runtime.live import LiveState
 from rootway.runtime.senses import Senses
@@ -29,8 +28,6 @@ from rootway.store.content import Item
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
 
-_AUTHORITY_HOLDS: Final = 0.005
-"""Seconds for which the authority read at intake also serves as the reading at commit."""
 LONG_TURN: Final = 20_000
 
 log = logging.getLogger("rootway")
@@ -58,9 +55,9 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     raw = text.encode("utf-8", "replace")
     if not text.isascii():
         text = raw.decode()
-    snapshot, readable, holds_until, visit = NEW_THREAD, True, started + _AUTHORITY_HOLDS, turn.visit
+    snapshot, readable, visit = NEW_THREAD, True, turn.visit
     if visit and visit.snapshot:
-        snapshot, holds_until = visit.snapshot, 0.0
+        snapshot = visit.snapshot
     # Work that will be dispatched always asks the store, so that none goes out during an outage.
     elif key or executing or not runtime.notices.is_current:
         try:
@@ -68,6 +65,8 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         except StoreError as error:
             readable = False
             runtime.modes.fail("reduced-context", str(error))
+    if state_for := runtime.state_for:
+        live = await waiter.compute(state_for, live, turn, snapshot.head)
     typed, long = turn.may_direct, len(text) > LONG_TURN
     if not typed:
         directives, request = NO_DIRECTIVES, text
@@ -85,7 +84,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         live.encoder is not None and not runtime.shedding,
         reasoning.consequence if reasoning else None,
         runtime.modes.active,
-        turn.mission and runtime.mission_named(turn.mission, live),
+        runtime.mission_named(turn.mission, live) if turn.mission else None,
         typed,
         turn.data,
         None,
@@ -95,7 +94,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     history = runtime.notices.history
     scopes = scopes_of(turn.principal, turn.thread) if history.corrections else ()
     senses = Senses(live, history, request, fingerprint, scopes, snapshot.head)
-    attempt = _Attempt(runtime, waiter, senses, intake, holds_until, readable)
+    attempt = _Attempt(runtime, waiter, senses, intake, readable)
     committed = await attempt.run(executing)
     decision, intent = committed.decision, committed.intent
     if key and readable:
@@ -115,23 +114,11 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     return Routed(decision, committed.permit, live, request if directives.command else text, record)
 
 
-def check_turn(turn: Turn) -> str | None:
-    """Returns the thread's key."""
-    check_text(turn.text)
-    if turn.principal.user is not None:
-        check_id(turn.principal.user, "a user's id")
-    if turn.thread is None:
-        return None
-    check_id(turn.thread, "a thread's id")
-    return thread_key(turn.principal, turn.thread)
-
-
 class _Attempt(Struct, gc=False):
     runtime: "Runtime"
     waiter: Waiter
     senses: Senses
     intake: Intake
-    holds_until: float
     readable: bool
     waits: tuple[tuple[Rung, int], ...] = ()
 
@@ -171,7 +158,7 @@ class _Attempt(Struct, gc=False):
             case requests.Score():
                 return await self.waiter.compute(self.senses.score, request.also)
             case requests.ReadAuthority():
-                return await self._authority()
+                return await self.waiter.store(runtime.notices.refresh) if self.readable else None
             case requests.Recall() | requests.BreakTie():
                 return self.senses.remember(request, self.intake.at)
             case requests.CheckEffect():
@@ -179,13 +166,6 @@ class _Attempt(Struct, gc=False):
             case requests.Keep():
                 await self.waiter.compute(runtime.corrections.keep, self.intake, request)
                 return True
-
-    async def _authority(self) -> Authority | None:
-        if not self.readable:
-            return None
-        if time.perf_counter() < self.holds_until:
-            return self.runtime.notices.authority
-        return await self.waiter.store(self.runtime.notices.refresh)
 
     async def _reason(self, request: requests.Encode | requests.AskModel) -> Evidence | None:
         began, runtime = time.perf_counter(), self.runtime

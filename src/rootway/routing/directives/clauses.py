@@ -18,7 +18,7 @@ _PAUSES = frozenset((",", ".", "-", ":", "<", ">", "~", ASIDE))
 _CONJUNCTIONS = frozenset(("and", "but", "so", "then", "→"))
 _LEAD = NOTATION.compile("LEAD")
 _TAIL = NOTATION.compile("([, | - | <] TAIL){0,5}")
-_CLOSED = NOTATION.compile("STOP | and | but | because | since | so | not | cause")
+_CLOSED = NOTATION.compile("STOP | → | and | but | because | since | so | not | cause")
 _RUNS_ON = NOTATION.compile(
     """to WORK | for | as (it | they | this | i) | !(is | are | does | who) QUESTION | it is | they | i | we | my | the
         | need | before """
@@ -35,13 +35,18 @@ _FORWARD = NOTATION.compile("this | these | following | next")
 _CONTENT_HANDED_ON = NOTATION.compile(
     "!(route | assign | delegate) _ (it | that | me | us) | use | try | ask | go | switch"
 )
+_SETS_RIGHT = NOTATION.compile("my (bad | mistake) | oops | wrong PLACE | was not for | , not")
+_DIAGNOSING = NOTATION.compile("it is (a | an) § (problem | issue | thing | bug)")
+_CAUSING = NOTATION.compile("get § to _ !(this | it | that | these | the | a | an | me | my | our | up | at | into)")
+_PLACING = NOTATION.compile("(put | take | bring | leave | keep | hold | file | log | park) (it | these | that | me)")
+_SENDING_IT = NOTATION.compile("(send | ship | move | throw | toss | chuck | run) (it | these)")
 _RULES_BY_WORD = {
     word: [rule for rule in RULES if word in rule.frame.first] for word in {w for r in RULES for w in r.frame.first}
 }
 
 
 class Finding(NamedTuple):
-    kind: Kind | Literal["refer", "wrong"]
+    kind: Kind | Literal["refer", "wrong", "normal"]
     missions: tuple[str, ...]
     start: int
     end: int
@@ -88,10 +93,10 @@ def fit_name(words: Sequence[str], naming: Naming, last_end: int) -> Finding | N
 
 def fit_nameless(words: Sequence[str]) -> Iterator[Finding]:
     """Releases and corrections that name no mission."""
-    frames: tuple[tuple[Literal["wrong", "release"], Pattern], ...] = (
+    frames: tuple[tuple[Literal["wrong", "release", "normal"], Pattern], ...] = (
         ("wrong", WRONG),
         ("release", RELEASE),
-        ("release", NORMAL_AGAIN),
+        ("normal", NORMAL_AGAIN),
     )
     for start, clause in _frame_starts(words, 0, len(words) - 3).items():
         for kind, frame in frames:
@@ -99,7 +104,7 @@ def fit_nameless(words: Sequence[str]) -> Iterator[Finding]:
             end = max(filter(None, ends), default=None)
             if end and not scope.is_unasserted(words, start) and not scope.is_withdrawn(words, end):
                 sure = _OF_ROUTING.within(words, start, end) or words[skip_lead(words, end)] == END[0]
-                yield Finding(kind, (), clause, clause if frame is NORMAL_AGAIN else end, rejecting=sure)
+                yield Finding(kind, (), clause, end, rejecting=sure)
 
 
 def _frame_starts(words: Sequence[str], first: int, last: int) -> dict[int, int]:
@@ -156,8 +161,22 @@ def _suits(rule: Rule, naming: Naming, words: Sequence[str], fit: _Fit) -> bool:
         return True
     if naming.slipped and (rule.firmness == "loose" or article):
         return words[fit.end] == ":" or _ALWAYS.within(words, fit.clause, fit.end)
-    doubtful = (naming.everyday or article) if rule.firmness == "loose" else (naming.everyday and article)
-    return not doubtful or words[fit.end] == ":" or _EXPLICIT.within(words, fit.clause, fit.end)
+    if rule.kind == "correct" and _SETS_RIGHT.within(words, 0, min(fit.end + 2, len(words) - 2)) and not article:
+        return True
+    if (naming.purpose and words[fit.frame] in ("for", "it")) or _DIAGNOSING.ends(words, fit.frame):
+        doubtful = not _SETS_RIGHT.within(words, 0, fit.frame)
+    elif rule.firmness == "loose":
+        doubtful = naming.everyday or article
+    else:
+        doubtful = naming.everyday and (article or _is_about_a_thing(words, fit))
+    return not doubtful or ":" in words[fit.end - 1 : fit.end + 1] or _EXPLICIT.within(words, fit.clause, fit.end)
+
+
+def _is_about_a_thing(words: Sequence[str], fit: _Fit) -> bool:
+    """Such as "put it in storage", "get music to play" and "the duvet is stained, send it to laundry"."""
+    if _PLACING.ends(words, fit.frame) or _CAUSING.ends(words, fit.frame):
+        return True
+    return skip_lead(words, 0) < fit.clause and bool(_SENDING_IT.ends(words, fit.frame))
 
 
 def _has_force(rule: Rule, words: Sequence[str], fit: _Fit) -> bool:

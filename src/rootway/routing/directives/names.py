@@ -3,11 +3,12 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 _SEPARATORS = re.compile(r"[\s_\-\u2010\u2011]+")
 _SHORTEST_SWAPPED = 4
 _SHORTEST_MISTYPED = 5
+_MOST_COMPARED = 40
 
 
 def name_key(name: str) -> str:
@@ -24,17 +25,21 @@ class Names:
         self.missions.pop("", None)
         self.prefixes = {key[:end] for key in self.missions for end in range(1, len(key) + 1)}
         self.longest = max(map(len, self.missions), default=0)
-        # One slip leaves the start, the end, or the first and last letters as they were.
-        self._alike: dict[str, list[str]] = {}
+        # Two spellings that are one slip apart become the same when each loses at most one letter.
+        self._by_shortened: dict[str, list[str]] = {}
+        self._by_ends: dict[str, list[str]] = {}
         for key in self.missions:
-            for bucket in _buckets(key):
-                self._alike.setdefault(bucket, []).append(key)
+            for shortened in _shortened(key):
+                self._by_shortened.setdefault(shortened, []).append(key)
+            for end in _ends(key):
+                self._by_ends.setdefault(end, []).append(key)
 
     def slipped(self, key: str) -> str | None:
         """The key that `key` misses by one slip of the finger, unless that could be two missions."""
         if not _SHORTEST_SWAPPED <= len(key) <= self.longest + 1:
             return None
-        near = [name for bucket in _buckets(key) for name in self._alike.get(bucket, ()) if _one_slip(key, name)]
+        shared = self._by_shortened.keys() & _shortened(key)
+        near = sorted(name for shortened in shared for name in self._by_shortened[shortened] if _one_slip(key, name))
         return near[0] if len({self.missions[name] for name in near}) == 1 else None
 
     def resolve(self, name: str) -> str | None:
@@ -43,15 +48,19 @@ class Names:
 
     def suggest(self, name: str) -> tuple[str, ...]:
         key = name_key(name)[: self.longest + 1]
-        begun = [known for known in self.missions if len(key) > 1 and known.startswith(key)]
-        near = [*begun, *difflib.get_close_matches(key, self.missions, cutoff=0.65)]
+        alike = dict.fromkeys(known for end in _ends(key) for known in self._by_ends.get(end, ())[:_MOST_COMPARED])
+        begun = [known for known in alike if len(key) > 1 and known.startswith(key)]
+        near = [*begun, *difflib.get_close_matches(key, alike, cutoff=0.65)]
         return tuple(dict.fromkeys(self.missions[known] for known in near))[:3]
 
 
-def _buckets(key: str) -> Iterator[str]:
-    yield key[:3]
-    yield f"{key[0]} {key[-1]}"
-    yield f" {key[-3:]}"
+def _shortened(key: str) -> set[str]:
+    return {key[:at] + key[at + 1 :] for at in range(len(key) + 1)}
+
+
+def _ends(key: str) -> tuple[str, ...]:
+    """Of a name that is recognisable at all, the start, the end, or the first and last letters are right."""
+    return key[:2], f" {key[-3:]}", f"{key[:1]} {key[-1:]}"
 
 
 def _one_slip(typed: str, name: str) -> bool:

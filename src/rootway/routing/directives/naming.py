@@ -12,7 +12,9 @@ from rootway.routing.directives.vocabulary import (
     EVERYDAY,
     IDIOMS,
     MISSION_NOUNS,
+    MODES,
     PERSONS,
+    PURPOSES,
     SPOKEN,
     TEAM_NOUNS,
     WORK_VERBS,
@@ -21,6 +23,7 @@ from rootway.routing.directives.vocabulary import (
 
 _JOINERS = frozenset(("and", "or", "nor", ","))
 _OWNERS = frozenset(("the", "my", "our", "your"))
+_OF_THINGS_TOO = word_set("mode side lane queue desk agent assistant specialist")
 _PROFESSIONS = frozenset(("agent", "specialist"))
 # A mistyped name is looked for only where a frame could put it.
 _BEFORE_A_SLIP = WORK_VERBS | word_set(
@@ -44,6 +47,7 @@ class Naming(NamedTuple):
     everyday: bool = False
     spoken: bool = False
     idiom: bool = False
+    purpose: bool = False
 
     @property
     def marked(self) -> bool:
@@ -94,10 +98,11 @@ def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterat
         if naming is not None:
             name = words[at : naming.end]
             yield naming._replace(
-                everyday=_is_everyday(name),
+                everyday=_is_everyday(name) or (words[naming.end] == "mode" and MODES.issuperset(name)),
                 spoken=(SPOKEN.issuperset(name) and not tokens[at].initials)
                 or (PERSONS.issuperset(name) and words[at - 1] in BEFORE_A_PERSON),
                 idiom=f"{words[at - 1]} {words[at]}" in IDIOMS,
+                purpose=words[at - 1] == "for" and PURPOSES.issuperset(name),
             )
         at = naming.end if naming else at + 1
 
@@ -144,4 +149,6 @@ def _dressed(naming: Naming, tokens: Sequence[Token], words: Sequence[str]) -> N
         personal = words[start - 1] == "my" and words[end] in _PROFESSIONS
         end += 1
         start -= start > 0 and words[start - 1] in _OWNERS and not personal
-    return naming._replace(start=start, end=end, sigil=sigil, titled=titled)
+    # "The kitchen team" is no kitchen.
+    everyday = naming.everyday and (end == naming.end or words[end - 1] in _OF_THINGS_TOO)
+    return naming._replace(start=start, end=end, sigil=sigil, titled=titled, everyday=everyday)

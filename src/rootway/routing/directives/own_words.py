@@ -40,6 +40,7 @@ _SIGNED = re.compile(
 _RECORD = re.compile(
     r"""\s{0,9}([\w -]{1,40})(?<!\d):(?:[ ]*[$€£]?\d[\d,.:%]{0,20}(?:[ -]?\w{1,10}\b){0,2}
             (?:[ ](?-i:[A-Z])\w{1,10}){0,3}[ \r]*(?:[\n,;]|$)
+        |[ ]*[$€£]?\d[^:\n]{0,30}[.,;][ ]\w{1,20}:[ ]*[$€£]?\d
         |[ ]*\w{1,20}ed[.,]|[ \r]*\n[ ]+[\w-]+[:\s]
         |(?s:.*?)\n(?:\1|me|you|customer|user|client|agent|assistant|caller):)""",
     re.VERBOSE | re.IGNORECASE,

@@ -17,7 +17,8 @@ _OBJECTS = {
             [[that] i (say | send | ask | type | write) [you] | that follows | comes next] [here | from here | next
                 | today | tonight]
         | (all [of] [my | the] | my | any) [future | further | following | next | subsequent | remaining] MESSAGES
-        | (future | further | subsequent) MESSAGES | (every | each) [single | new] (message | question | request | turn)
+        | (future | further | subsequent | (the | my) next (few | several)) MESSAGES
+        | (every | each) [single | new] (message | question | request | turn)
         | the rest [of (THREAD | this)] | THREAD""",
     "IT": "(THIS | EVERYTHING) [ALWAYS] | me | us | things | stuff | all",
     "TO": """[straight | directly | right | only] [over | on | off | along | back | across | up | out | down]
@@ -25,7 +26,8 @@ _OBJECTS = {
     "PLACE": """mission | place | agent | bot | team | desk | department | route | routing | queue | lane | bucket
         | assistant | person | specialist | expert | category""",
     "REMIT": "ITEM | call | area | department | territory | domain | turf | wheelhouse | remit | baby | responsibility",
-    "VIEW": "take | opinion | input | view | thoughts | eyes | help | advice | answer | perspective | read | response",
+    "VIEW": """take | opinion | input | view | thoughts | eyes | help | advice | answer | perspective | read | response
+        | attention""",
     "ATTEMPT": "a [quick | good | proper] (look | go | crack | stab | shot | pass | swing | peek | try) [at | on]",
     "PIN": """lock | pin | default | override | standing (assignment | order | instruction | rule) | pinning
         | stickiness""",
@@ -35,7 +37,8 @@ _ROUTE = "route reroute assign reassign direct redirect delegate dispatch escala
 _SEND = f"""{_ROUTE} send resend give pass forward refer kick toss throw punt bounce shoot chuck fire ship flick push
     address pipe funnel steer lob sling bump run point submit relay channel feed fling ping flip yeet hand-off handoff
     shunt zip whack bung hurl offload farm"""
-_TAKE = "handle own field answer tackle cover do get grab check review manage drive lead see read process take sort"
+_TAKE = """handle own field answer tackle cover do get grab check review manage drive lead see read process take sort
+    investigate"""
 _PHRASAL = {
     "take": "care of | over | on | charge of | point on | the lead on | ownership of | ATTEMPT",
     "look dig": "at | into | after | over | in to",
@@ -98,7 +101,7 @@ _MODIFIERS = {
             | today | night | this) | for the (rest | duration | whole conversation)
         | (for | in | on | throughout) THREAD | for EVERYTHING | for the next (few | several) (MESSAGES | hours)
         | until further notice | (until | unless) (told otherwise | (i | we) (say | tell | change | switch | ask | am
-            | are | finish | release | lift | cancel | undo | stop | let | give | turn) (_){0,4})
+            | are | have | finish | release | lift | cancel | undo | stop | let | give | turn) (_){0,4})
         | any more | ever again | and (stay | remain | keep it) (there | put) | all (day | the time)""",
     "FOR_THIS": "(for | on | with) THIS | this time [around | round] | [just] this once",
     "NO": """no | nope | nah | naw | noo | nooo | wrong [one] | oops | whoops | oop | woops | correction | incorrect
@@ -119,8 +122,8 @@ _MODIFIERS = {
         | why do not (you | we) | how about [we | you] | i (think | reckon | guess | believe | suggest | feel like
             | would say) [you | we]
         | [i am] going to &(SEND | let) | i will &(let | route | assign | delegate)
-        | maybe | perhaps | probably | (best | better) [to] | time to | we (should | need to) | whatever you do | go
-        | i am &(ROUTE | sending | giving | passing) | (would it be | is it) possible to
+        | maybe | perhaps | probably | (best | better) [to | if] | time to | we (should | need to) | whatever you do
+        | go | i am &(ROUTE | sending | giving | passing) | (would it be | is it) possible to
         | any chance (you | we) (can | could)
         | need to | do &(send | use | route) | be a dear and | be (so kind as | kind enough | good enough) to
         | (can | could | may) i (ask | get) you to | it (is | would be | might be) (best | better) (to | if)
@@ -142,7 +145,7 @@ _MODIFIERS = {
         | (can | could | would | will | do | did | should | am | have) (you | i | we)
         | (is | are | does | did) (there | my | the | it | we | this | our)
         | i (need | want | would like) | any (idea | ideas | news | chance | update | tips)""",
-    "ORDER": """[please | quickly | just] ((WORK | show) _
+    "ORDER": """[please | quickly | just] ((WORK | show) !(and | or) _
         | VERB (this | it | these | the | a | an | my | me | our | some | up | out)) | QUESTION""",
     "GLUE": """you | me | us | be | to | a | an | one | really | just | now | please | definitely | all | up | over
         | out | on

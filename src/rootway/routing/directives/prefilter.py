@@ -1,6 +1,7 @@
 """A quick test that spares most turns the grammar."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from rootway.routing.directives import replies
@@ -11,6 +12,7 @@ from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
 _PART = re.compile(r"[a-z0-9]+")
+_WIDELY_SHARED = 16
 _NEAR_THE_START = 6
 """In letters: room for a "hey" or a "please"."""
 
@@ -22,27 +24,44 @@ def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
     return frozenset(word.encode() for word in wanted)
 
 
-# With one of these a turn may hold a directive that names no mission, or mistypes the name.
-_TELLING = _spelt(
-    MISSION_NOUNS
-    | word_set("""
-        route routed routing router rootway reroute misrouted misfiled assign delegate handle meant wrong incorrect
-        unpin
-        unlock release auto automatic normal normally standing wherever lock pin pinned choose decide picking choosing
-        deciding belongs wanted yourself
-    """)
+_PLACES = "place agent team desk department route routing queue lane bucket assistant person specialist expert category"
+_ENDING = "release clear drop cancel end remove lift undo forget off"
+# A turn may hold a directive that names no mission, or mistypes the name, if it has a word from each side of a row.
+_TELLING = (
+    ("mission missions route routed router rootway reroute misrouted misfiled assign delegate meant unpin", ""),
+    ("send give pass hand forward ask pick handle belongs", "this it that everything these again from"),
+    ("send", "normally automatically yourself wherever normal usual freely"),
+    ("bot routing", "wrong incorrect right bad back resume use stop normal normally auto automatic automatically"),
+    ("routing", "regular usual default standard yourself own before to"),
+    ("wrong incorrect right", _PLACES),
+    ("wrong", "one"),
+    ("wanted asked", f"who {_PLACES}"),
+    ("auto automatic normal default picking choosing deciding", "back use resume"),
+    ("lock pin pinned standing", f"{_ENDING} conversation to"),
+    ("unlock release", "conversation"),
+    ("pick choose decide", "you where who yourself"),
 )
-_HANDING = _spelt(word_set("send give pass hand forward ask pick"))
-_POINTING = _spelt(word_set("this it that everything these again from"))
+
+
+def _companions() -> dict[bytes, frozenset[bytes]]:
+    found: dict[bytes, frozenset[bytes]] = {}
+    for words, others in _TELLING:
+        for word in _spelt(words.split()):
+            found[word] = found.get(word, frozenset()) | (_spelt(others.split()) or {word})
+    return found
+
+
+_COMPANIONS = _companions()
 # Beside a name, any word that starts a frame is a cue, but for those that nearly every turn has.
 _COMMONPLACE = word_set("""
     i we you me my the a an to for in on with is are can could would will do get need want like tell have how check look
-    see make set change help find please just be go work put read give
+    see make set change help find please just be go work put read give what at
 """)
-_CUES = _POINTING | _spelt(
+_CUES = _spelt(
     {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE
     | TEAM_NOUNS
-    | word_set("t now until rest default")
+    | MISSION_NOUNS
+    | word_set("t now until rest default this it that everything these again from follows wanted handle belongs")
 )
 _REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
 
@@ -50,15 +69,17 @@ _REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
 class Prefilter:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._keys: dict[bytes, list[bytes]] = {}
-        """From the longest word of a name, and its slips, to what the turn must then hold."""
-        for name in (name for mission, aliases in names.items() for name in (mission, *aliases)):
-            parts = _PART.findall(name.casefold()) or _PART.findall(name_key(name))
-            if parts:
-                whole, longest = "".join(parts), max(parts, key=len)
-                self._keys.setdefault(longest.encode(), []).append(whole.encode())
-                for spelling in {whole, *slips(whole)} if len(whole) > 3 else {whole}:
-                    self._keys.setdefault(spelling.encode(), []).append(spelling.encode())
+        """From one word of a name, and from its slips, to what the turn must then hold."""
+        spelt = (name for mission, aliases in names.items() for name in (mission, *aliases))
+        parted = [parts for name in spelt if (parts := _PART.findall(name.casefold()) or _PART.findall(name_key(name)))]
+        shared = Counter(part for parts in parted for part in parts)
+        for parts in parted:
+            whole, anchor = "".join(parts), min(parts, key=lambda part: (shared[part] // _WIDELY_SHARED, -len(part)))
+            self._keys.setdefault(anchor.encode(), []).append(whole.encode())
+            for spelling in {whole, *slips(whole)} if len(whole) > 3 else {whole}:
+                self._keys.setdefault(spelling.encode(), []).append(spelling.encode())
         self._anchors = frozenset(self._keys)
+        self._notable = self._anchors.union(_COMPANIONS)
 
     def passes(self, text: str) -> bool:
         """False when the turn has none of the words that a directive or a reply is made of."""
@@ -70,9 +91,11 @@ class Prefilter:
             return True
         said = text.encode().translate(_FOLD).split()
         distinct = set(said)
-        if not distinct.isdisjoint(_TELLING) or distinct <= _REPLY_WORDS:
+        if distinct <= _REPLY_WORDS:
             return True
-        if not distinct.isdisjoint(_HANDING) and not distinct.isdisjoint(_POINTING):
+        if distinct.isdisjoint(self._notable):
+            return False
+        if any(not distinct.isdisjoint(_COMPANIONS[word]) for word in distinct if word in _COMPANIONS):
             return True
         anchors = distinct & self._anchors
         if not anchors:

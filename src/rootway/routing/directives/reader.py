@@ -68,6 +68,8 @@ class DirectiveReader:
             answer=None,
             choice=None,
             pleasantry=False,
+            released=() if command.release else said.released,
+            tentative=False,
         ), request
 
     def _read_words(self, text: str) -> tuple[Directives, str]:
@@ -96,6 +98,7 @@ class DirectiveReader:
         if not has_request and all(finding.kind == "mention" for finding in findings):
             request, has_request = text, True
         directives = verdict(findings, has_request=has_request)
+        request = text if directives.tentative else request
         unclear = directives.unclear if extras.unclear is None else extras.unclear
         return replace(directives, unclear=unclear, answer=extras.answer, choice=extras.choice), request
 

@@ -28,6 +28,7 @@ _HANDOVERS: _Table = [
     ("plain", "(run | bounce) THIS (by | past | off) NAME | (take | bring | leave | turn | put) THIS TO NAME"),
     ("plain", "leave THIS (with | for | up to) NAME | (flag | tag | mark | queue | earmark) THIS [up] for NAME"),
     ("plain", "(put | get | patch) (me | us) (through | over) to NAME | (have | get | let) IT REACH NAME"),
+    ("loose", "get (me | us) §"),
     ("plain", "get THIS (over | through | across) to NAME | get THIS to §"),
     ("plain", "(put | file | log | TAKE) [IT] (under | through | via) NAME"),
     ("plain", "(treat | tag | mark | route | handle | classify | count | consider) IT as [a | an] § [ITEM]"),
@@ -50,21 +51,24 @@ _ASSIGNMENTS: _Table = [
     ("firm", "WISH NAME ([to | could | would] TAKE_IT | TAKING | TAKES | (TAKEN | took | did) IT)"),
     ("plain", """WISH (§ FOR_THIS | NAME is VIEW | (a | an | some) VIEW from NAME | IT [to] REACH NAME
             | IT went TO NAME)"""),
-    ("firm", "NAME (MUST | to) [be the one to] TAKE_IT | NAME MUST be [the one] TAKING | § will TAKE this [ITEM]"),
+    ("firm", """NAME (MUST | to) [be (the one | able) to] TAKE_IT | NAME MUST be [the one] TAKING
+        | § will TAKE this [ITEM]"""),
     ("firm", """(can | could | would) !(the § do) NAME [please | maybe | be able to] TAKE_IT
         | (can | could) IT [please] REACH NAME"""),
-    ("plain", "§ TAKES | § is (turn | up | REMIT) | over to [you] [,] NAME | § is got this [ITEM] | § please"),
+    ("plain", """§ TAKES | § is (turn | up next | REMIT) | over to [you] [,] NAME | § is got this [ITEM]
+        | § please"""),
     ("plain", "IT (is | are) [really | definitely | more | probably | all] [one | meant | intended | a ITEM] for NAME"),
     ("plain", "this ones for NAME | [here is | i have [got] | got] [a | an | another] [quick] ITEM for NAME"),
     ("plain", "IT [MUST | will | is] REACH NAME | (THIS | EVERYTHING) [ALWAYS] TO NAME | (MUST | needs to) go TO NAME"),
     ("plain", """(THIS is | [THIS] (sounds | looks | feels | seems) like) [really | more [of] | definitely] (a
             | an) § ITEM"""),
     ("plain", "[THIS] (sounds | looks | feels | seems) like (a ITEM | one | something) for NAME"),
-    ("plain", "THIS is [really | definitely] NAME (territory | is [REMIT]) | THIS needs § is VIEW"),
+    ("plain", "THIS is [really | definitely] NAME (territory | is [REMIT]) | [THIS] needs § is VIEW"),
     ("plain", "NAME is (the (right | best | correct) (PLACE | one) | the one FOR_THIS | best placed) [to TAKE_IT]"),
     ("plain", "(mission | route | agent | assignee) (: | %) § | (set | change | switch) [the] mission to § | → §"),
     ("loose", """back to NAME | let me (talk | speak) to NAME | (you are | we are) [now] (in | on) §
         | (for | to | via | through | under) § please"""),
+    ("plain", "(straight | over | off) to NAME with THIS"),
     ("plain", "< (for | to | via) NAME | (do | answer | take) THIS as (a | an) § ITEM"),
     ("loose", "[i | we] (will be | am | are) (working | talking) (with | in | to) NAME &(ALWAYS)"),
     # A clause that points at the turn and holds no word of content is about routing, however it is worded.
@@ -82,6 +86,7 @@ _OPENINGS: _Table = [
     ("plain", "((have | let) § | get § to | (can | could) §) &(ORDER) !(_ it is)"),
     ("plain", "((have | let) the § | get the § to) &(WORK (this | it | that | these | my | me | our))"),
     ("plain", "WISH § to &(WORK (this | it | that | these | my | me | our | at | into | something) | TAKE _)"),
+    ("plain", "(WISH | get) § is VIEW (on | about) &(_)"),
     ("plain", "[i] would (like | love) § to &(ORDER) | § (should | needs to | can) &((look | dig) (at | into) _)"),
     ("loose", "use § to &(ORDER) | (switch | go | hop | jump) (TO | into) § and &(ORDER)"),
     ("loose", """(under | via | using | as | with | to | through) § (, | -) &(ORDER)
@@ -95,9 +100,9 @@ _OPENINGS: _Table = [
 
 # Being spoken to. These count only at the very start of the turn.
 _ADDRESSES: _Table = [
-    ("plain", "§ [please] : | § (- | →) &(ORDER | please | the | my | i | we | need)"),
+    ("plain", "§ [please] [handle] : | § (- | →) &(ORDER | please | the | my | i | we | need)"),
     ("loose", """§ - &(!(or | and | which | that | not | like | especially | as | at | in | for | unlike | a
-            | an) _ _) | § . &(ORDER) | § , &(please | my | we | need | there is | i (have | am | just)
+            | an) _ _) | § . &(ORDER) | § , &(please !(,) | my | we | need | there is | i (have | am | just)
         | quick ITEM)"""),
     ("plain", "(hey | hi | yo | dear | hello) § (, | . | - | &(ORDER)) &(_)"),
 ]  # fmt: skip
@@ -123,7 +128,7 @@ _STANDING: _Table = [
 _RELEASES: _Table = [
     ("plain", """(stop | quit | no more | enough | (no need | [you] (do not | no longer) (have | need)) to keep)
         (using | (sticking | defaulting | talking) (to | with) | staying (in | with | on) | SENDING [IT] TO
-        | (forcing | pinning | locking | keeping) [IT] [to | in | on]) NAME !(for | from)"""),
+        | (forcing | pinning | locking | keeping) [IT] [to | in | on]) (NAME !(for | from) | NAME for everything)"""),
     ("plain", """(no need | [you] (do not | no longer) (have | need)) to
         ((stay | stick | remain) (in | with | on | to) | SEND EVERYTHING TO) NAME"""),
     ("plain", "(unpin | unlock | release | unstick | unassign | unset) [IT] [from] NAME"),
@@ -148,7 +153,7 @@ _EXCLUSIONS: _Table = [
     ("firm", "(steer | stay | keep) (clear of | away from | out of) NAME"),
     ("plain", "(skip | avoid | exclude | excluding | bypass | omit | (leave | rule) out | without) NAME [from IT]"),
     ("loose", """(no | no more | ignore | forget | ban | block | mute | minus) NAME
-        | (do IT | answer [IT]) without NAME"""),
+        | (do IT | answer [IT]) without [involving | asking | using] NAME"""),
     ("firm", """[use | pick | ask | SEND IT [to] | IT can go [to]] (anything | anyone | anybody | anywhere | whoever
             | wherever | any (PLACE | one) | (someone | something | somewhere) [else])
         [,] (but [not] | except [for] | other than | besides | apart from) NAME"""),
@@ -244,7 +249,7 @@ NORMAL_AGAIN = NOTATION.compile("""
     [go | switch] back to (normal | automatic | default) | you (pick | choose | decide) &(again | ALWAYS)
     | (drop | release | lift | turn off) the (lock | pin)
 """)
-"""Might also be a request, such as for a device's settings, so it stays in the text."""
+"""With no order to end, this is a request, such as for a device's settings."""
 
 
 class Rule(NamedTuple):

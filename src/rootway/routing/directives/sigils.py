@@ -24,6 +24,7 @@ _TAKES_AN_OBJECT = NOTATION.compile("""
     | twitter | instagram | x | slack | discord | telegram | github | tiktok | handle | username
 """)
 _NEGATED = NOTATION.compile("not | never | no | without | nothing | forget | like | unlike | as | than")
+_ASKED = NOTATION.compile(", (ORDER | (is | are | does | did) !(it | that))")
 _ASKING_ABOUT = frozenset(("what", "how", "where", "when", "has", "did", "is"))
 _ENDS_SENTENCE = NOTATION.compile("[please | thanks] (. | $ | , | >)")
 
@@ -35,6 +36,8 @@ def is_spoken_of(words: Sequence[str], end: int) -> bool:
 def fit_sigil(words: Sequence[str], naming: Naming) -> Finding:
     start, end = naming.start, naming.end
     if not scope.is_unasserted(words, start):
+        if naming.titled and len(naming.missions) == 1 and start == skip_lead(words, 0) and _ASKED.ends(words, end):
+            return Finding("assign", naming.missions, start, end, points="forward")
         if naming.sigil != "@":
             if _refers(words, naming):
                 return Finding("refer", naming.missions, start, start)

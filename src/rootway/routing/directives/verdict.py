@@ -40,12 +40,13 @@ def verdict(findings: Sequence[Finding], *, has_request: bool) -> Directives:
     if excluding and any(f.points == "back" for f in passing):
         rejected = rejected or not has_request or any(f.points == "back" for f in excluding)
     corrects = not changed_mind and any(rejected or _corrects(f, has_request=has_request) for f in passing)
+    releases = [finding for finding in findings if finding.kind in ("release", "normal")]
     named = _missions(passing)
     mission = named[0] if len(named) == 1 else None
     return Directives(
         assignment=None if corrects else mission,
         standing=standing[0] if len(standing) == 1 else None,
-        release=any(finding.kind == "release" for finding in findings) and not standing,
+        release=bool(releases) and not standing,
         references=_missions(f for f in findings if f.kind == "refer"),
         exclusions=_missions(f for f in excluding if not f.lasting),
         thread_exclusions=_missions(f for f in excluding if f.lasting),
@@ -54,6 +55,8 @@ def verdict(findings: Sequence[Finding], *, has_request: bool) -> Directives:
         mentions=_missions(f for f in findings if f.kind == "mention"),
         unclear=named if len(named) > 1 else standing if len(standing) > 1 else None,
         has_request=has_request,
+        released=_missions(releases) if all(f.missions for f in releases) else (),
+        tentative=all(finding.kind == "normal" for finding in findings),
     )
 
 

@@ -28,15 +28,29 @@ TEAM_NOUNS = word_set(
 
 # People use, switch to and stay at these in ordinary life, so as a mission's name each needs a firmer frame.
 EVERYDAY = word_set("""
-    account accounts air alarm alarms audio auto balance bank banking banks bed bike bus buses camera car card cards
-    cars cash chat checking cheque city class clock credit date debit delivery dinner directions email english events
-    family film flight flights food french friends games gas german gym help home homes hotel hotels house insurance
-    kids
-    kitchen light lights list lunch mail map maps media message messages mobile money movie movies music news night
-    office order orders payment payments paypal phone photos pickup podcasts radio restaurant restaurants savings school
-    services settings shop shopping sleep sms spanish sport sports store taxi television text time timer traffic train
-    trains transfer travel tv uber video voice volume wallet weather whisper wifi work
+    account accounts admin air alarm alarms archive archives attic audio auto backup backups balance bank banking banks
+    basement bed bike boat books breakfast bus buses cache calls camera car card cards cars cash cellar charts chat
+    checking checkout cheque city class cleaning clock coffee compost contacts content cooking copy coupons courses
+    credit date debit delivery diet dinner directions documents downloads drafts editing email english events exercise
+    family favorites favourites feedback files film flight flights food freezer french fridge friends fuel games garage
+    garden gas german groceries gym heating help history home homes hotel hotels house images insurance inventory kids
+    kitchen lab laundry light lights linen list logs lunch mail map maps media medicine meetings message messages mobile
+    money movie movies music news night notes office order orders pantry parking payment payments paypal pets pharmacy
+    phone photos pickup pipeline plants platform podcasts points pool portal printing production radio reading reception
+    recipes recycling reminders repairs reports restaurant restaurants returns reviews rewards running savings school
+    services settings shed shipping shop shopping sleep sms spam spanish sport sports staging stock storage store stores
+    taxi television templates text tickets time timer tools traffic train training trains transfer trash travel tv uber
+    vault video videos voice volume vouchers wallet warehouse water weather whisper wifi work workshop yard
 """)
+
+# "For security" and "it is for research" give a reason, and name nobody.
+PURPOSES = word_set("""
+    analytics audit clarity compliance context insurance maintenance marketing planning privacy quality
+    reference repairs research review safety sales security tax taxes testing training
+""")
+
+MODES = word_set("admin debug demo developer edit maintenance safe security test testing")
+"""Of a device or a program."""
 
 # Said for their own sake. As a name, each counts only beside a sigil or the word "mission".
 SPOKEN = word_set("""
@@ -61,6 +75,9 @@ IDIOMS = frozenset(
         "no code",
         "to work",
         "for work",
+        "under maintenance",
+        "under review",
+        "under warranty",
     )
 ) | {
     f"{verb} {noun}"

@@ -25,9 +25,9 @@ from rootway.contracts.work import Probe
 from rootway.engine.requests import AskModel
 from rootway.providers.chain import describe
 from rootway.runtime.approvals import Held
-from rootway.runtime.checks import check_id
+from rootway.runtime.checks import check_id, check_turn
 from rootway.runtime.core import Runtime
-from rootway.runtime.driver import Routed, check_turn
+from rootway.runtime.driver import Routed
 from rootway.runtime.live import LiveState
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.deferrals import Deferrals
