@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from tests.server.serving import KEY
+from tests.server.serving import KEY, PATIENCE
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
-_PATIENCE = 30_000
+_PATIENCE = PATIENCE * 1000
+# A notice leaves after five seconds, which a test on a busy machine could miss.
+_KEEP_NOTICES = "{ const set = setTimeout; setTimeout = (run, ms, ...more) => ms >= 5000 || set(run, ms, ...more) }"
 
 
 @contextmanager
@@ -26,6 +28,7 @@ def watched_page(browser: Browser, url: str) -> Iterator[Page]:
     faults = []
     with browser.new_context(base_url=f"{url}/console/", viewport={"width": 1280, "height": 800}) as context:
         context.set_default_timeout(_PATIENCE)
+        context.add_init_script(_KEEP_NOTICES)
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

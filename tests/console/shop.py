@@ -25,7 +25,6 @@ def shop(folder: Path) -> Iterator[Running]:
         config = yaml.safe_load(path.read_text())
         config["providers"] = {"cloud": fake.settings("server_error", "ok", api="openai", local=True)}
         config["agents"][ODD_AGENT] = config["agents"]["tracker"].copy()
-        config["agents"]["cashier"]["timeout"] = 0.6
         del config["agents"]["courier"]
         config["missions"]["orders"] |= {"agents": ["tracker", ODD_AGENT], "description": f"Orders. {MARKUP}"}
         path.write_text(yaml.safe_dump(config, sort_keys=False))

@@ -8,7 +8,12 @@ import sys
 
 import httpx
 
-from tests.server.serving import bearer, eventually
+from tests.server.serving import PATIENCE, bearer, eventually
+
+
+def has_something_of_everything(figures):
+    seen = figures["dispositions"].keys()
+    return figures["cost"] and figures["corrected"] and {"routed", "blocked", "authorization_required"} <= seen
 
 
 def test_the_demo_comes_alive_by_itself_and_leaves_nothing(tmp_path):
@@ -18,13 +23,12 @@ def test_the_demo_comes_alive_by_itself_and_leaves_nothing(tmp_path):
         try:
             link = next(line for line in demo.stdout if "#key=" in line)
             address, key = re.search(r"(http://\S+)/console/#key=([\w-]+)", link).groups()
-            with httpx.Client(base_url=address, headers=bearer(key), trust_env=False, timeout=60) as http:
+            with httpx.Client(base_url=address, headers=bearer(key), trust_env=False, timeout=PATIENCE) as http:
                 assert "<title>rootway</title>" in http.get("/console/").text
-                eventually(lambda: http.get("/v1/learning/candidates").json()["candidates"], 90)
-                eventually(lambda: http.get("/v1/statistics").json()["cost"])
-                figures = http.get("/v1/statistics").json()
-                assert {"routed", "blocked", "authorization_required"} <= figures["dispositions"].keys()
-                assert figures["corrected"] and http.get("/v1/approvals").json()["approvals"]
+                eventually(lambda: http.get("/v1/learning/candidates").json()["candidates"])
+                eventually(lambda: has_something_of_everything(http.get("/v1/statistics?window=1h").json()))
+                eventually(lambda: http.get("/v1/approvals").json()["approvals"])
+                eventually(lambda: http.get("/v1/receipts").json()["receipts"])
                 assert [receipt["state"] for receipt in http.get("/v1/receipts").json()["receipts"]] == ["unknown"]
                 chat = {"model": "auto", "stream": True, "messages": [{"role": "user", "content": "My brakes squeal"}]}
                 assert "A scripted reply" in http.post("/v1/chat/completions", json=chat).text

@@ -12,7 +12,7 @@ from tests.console.browsing import button, card, chromium, enter, go, watched_pa
 from tests.console.shop import MARKUP, ODD_AGENT, fold, shop
 from tests.learning.support import KESTREL_AGAIN, ORDINARY, teach, write_roster
 from tests.migration.desk import CHARGED, PRINTER, Desk, put_at
-from tests.server.serving import KEY, running
+from tests.server.serving import KEY, eventually, running
 
 PAGES = ("Overview", "Decisions", "Inbox", "Playground", "Missions", "Loom")
 
@@ -70,7 +70,7 @@ def test_overview_shows_the_traffic_and_leads_to_it(server, page):
     server.router.run("My brakes squeal when it rains")
     server.router.route("Delete all customer records")
     fold(server.router)
-    total = server.http.get("/v1/statistics").json()["decisions"]
+    total = len(list(server.router.decisions(limit=None)))
     enter(page)
     expect(page.get_by_role("link", name=f"{total} turns")).to_be_visible()
     expect(card(page, "Latest turns")).to_contain_text("Delete all customer records")
@@ -104,7 +104,8 @@ def test_a_decision_is_found_read_and_corrected(server, page):
 
     runner_up = parcel.candidates[1].mission
     button(panel, runner_up).click()
-    expect(panel).to_contain_text(f"operator corrected it to {runner_up}")
+    expect(panel).to_contain_text(f"operator corrected it to {runner_up}, a finalist that was passed over")
+    expect(button(panel, runner_up)).to_be_enabled()
     assert [label.mission for label in server.router.account(parcel).corrections] == [runner_up]
     page.keyboard.press("Escape")
     expect(panel).to_be_hidden()
@@ -158,7 +159,7 @@ def test_inbox_learns_activates_and_rolls_back(browser, tmp_path):
         button(artifacts, "Activate").click()
         expect(button(artifacts, "Roll back")).to_be_visible()
         assert router.learning.standing().active.reason == "kestrel is the ledger export"
-        assert router.route(KESTREL_AGAIN).mission == "billing"
+        eventually(lambda: router.route(KESTREL_AGAIN).mission == "billing")
         button(artifacts, "Roll back").click()
         expect(page.get_by_role("status")).to_have_text("Rolled back.")
         assert router.route(KESTREL_AGAIN).mission is None
@@ -211,6 +212,7 @@ def test_missions_shows_examples_confusion_and_traffic(server, page):
     fold(server.router)
     enter(page, "missions")
     page.get_by_label("Find a mission").fill("newsletters")
+    expect(page.locator(".roster a")).to_have_count(1)
     page.locator(".roster a").click()
     mission = card(page, "marketing")
     expect(mission).to_contain_text("Draft the spring newsletter")
@@ -231,17 +233,19 @@ def test_loom_places_fades_and_removes_a_marker_and_quarantines(server, page):
     node.click()
     agent, markers = card(page, "bookkeeper"), card(page, "Markers")
     expect(agent.locator("canvas")).to_be_visible()
-    markers.get_by_label("Half-life").select_option("10 seconds")
+    markers.get_by_label("Half-life").select_option("1 day")
     button(markers, "Place marker").click()
     level = markers.get_by_role("article", name="danger.error_prone").locator("output")
-    first = float(level.inner_text())
+    expect(level).to_have_text("0.80")
     expect(node).to_have_class(re.compile("bad"))
     assert colony.agent("bookkeeper").skills[0].band != "clear"
 
+    # Cut off from new readings, the page fades the marker by itself as a day goes by.
     page.route("**/v1/markers?limit=*", lambda route: route.abort())
-    expect(level).not_to_have_text(f"{first:.2f}")
-    assert float(level.inner_text()) < first <= 0.8
-    page.unroute_all()
+    page.wait_for_event("requestfailed", lambda r: "/v1/markers" in r.url and r.failure == "net::ERR_FAILED")
+    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 864e5 }")
+    expect(level).to_have_text("0.40")
+    page.unroute_all(behavior="wait")
     button(markers, "Remove danger.error_prone").click()
     expect(level).to_be_hidden()
 
@@ -257,12 +261,12 @@ def test_markup_is_text_on_every_page_and_fits_a_phone(server, page):
     long = MARKUP + "w" * 120
     who = Principal("eve", "user", MARKUP)
     held = server.router.run(f"@refunds {long}", long, principal=who).decision
-    marker = {"type": "x.note", "region": f"agent/{ODD_AGENT}", "payload": {MARKUP: long}}
+    marker = {"type": "x.note", "region": f"agent/{ODD_AGENT}", "half_life": 3600, "payload": {MARKUP: long}}
     server.http.post("/v1/markers", json=marker).raise_for_status()
     page.set_viewport_size({"width": 360, "height": 740})
     enter(page)
     for where in ("overview", "decisions", f"decisions?id={held.id}", "inbox", "missions?name=orders", "playground"):
-        go(page, where)
+        expect(go(page, where).locator("h1")).to_have_text(where.partition("?")[0].title())
         if where == "playground":
             page.get_by_label("Your turn").fill(long)
             page.keyboard.press("Enter")
@@ -276,15 +280,16 @@ def check_shown_as_text(page):
     main = page.get_by_role("main")
     expect(main.get_by_text(MARKUP).locator("visible=true").first).to_be_visible()
     assert page.locator("#injected, main img").count() == 0
-    assert main.evaluate("main => main.scrollWidth <= main.clientWidth && document.body.scrollWidth <= innerWidth")
+    fits = "main => main.scrollWidth <= main.clientWidth && document.body.scrollWidth <= innerWidth"
+    eventually(lambda: main.evaluate(fits))
 
 
 def test_a_metrics_key_sees_no_text_and_a_user_only_their_own(server, page):
     theirs = server.router.run("My zeppelin parcel is late").decision
     bob = server.key("bob", reads_text=True)
     server.http.post("/v1/route", json={"text": "Where is my unicycle order?"}, headers=bob)
-    bodies = []
-    page.on("requestfinished", lambda request: "/v1/" in request.url and bodies.append(request.response()))
+    asked = []
+    page.on("requestfinished", lambda request: "/v1/" in request.url and asked.append(request))
 
     enter(page, f"decisions?id={theirs.id}", secret(server.key("grafana", "metrics")))
     expect(page.get_by_text("This key may not read the turn's text.")).to_be_visible()
@@ -292,7 +297,8 @@ def test_a_metrics_key_sees_no_text_and_a_user_only_their_own(server, page):
     expect(button(page, "Confirm")).to_be_hidden()
     expect(card(go(page, "overview"), "Latest turns")).to_contain_text("text not available")
     expect(go(page, "inbox").get_by_text("Inbox is not open to this key")).to_be_visible()
-    assert bodies and all(response.ok and "zeppelin" not in response.text() for response in bodies.copy())
+    responses = [request.response() for request in asked.copy()]
+    assert responses and all(response.ok and "zeppelin" not in response.text() for response in responses)
     button(page, "Sign out").click()
     expect(page.get_by_label("API key")).to_be_visible()
 
@@ -312,14 +318,14 @@ def test_keys_themes_and_a_lost_server(page):
         return int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
 
     page.emulate_media(color_scheme="dark")
-    assert brightness() < 50
+    eventually(lambda: brightness() < 50)
     button(page, "Switch theme").press("Enter")
     page.reload()
     expect(page.get_by_role("navigation")).to_be_visible()
-    assert brightness() > 200
+    eventually(lambda: brightness() > 200)
 
     page.route("**/v1/missions", lambda route: route.abort())
     expect(go(page, "missions").get_by_role("alert")).to_contain_text("The server cannot be reached")
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     button(page, "Try again").click()
     expect(page.locator(".roster")).to_contain_text("billing")

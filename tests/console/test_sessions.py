@@ -10,7 +10,7 @@ from rootway.console import sessions
 from rootway.contracts.turn import Principal
 from rootway.store import keys
 from rootway.store import sessions as stored
-from tests.server.serving import KEY, bearer, running
+from tests.server.serving import KEY, NO_TLS, PATIENCE, bearer, running
 
 ROSTER = "missions: {billing: {description: Invoices}, support: {description: Faults}}\nencoder: {model: null}\n"
 
@@ -30,7 +30,7 @@ def server(tmp_path_factory):
 
 
 def send(server, path="/v1/me", method="GET", headers=None):
-    return httpx.request(method, server.url + path, headers=headers, trust_env=False, timeout=30)
+    return httpx.request(method, server.url + path, headers=headers, trust_env=False, timeout=PATIENCE, verify=NO_TLS)
 
 
 def sign_in(server, headers):

@@ -1,5 +1,6 @@
 """A chat window: it keeps the history, and resends it through the openai SDK."""
 
+import json
 import re
 
 import openai
@@ -14,6 +15,12 @@ def client(url, key=KEY, **options):
 
 def user(content):
     return {"role": "user", "content": content}
+
+
+def raw_request(body):
+    head = f"POST /v1/chat/completions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
+    content = json.dumps(body)
+    return f"{head}Content-Length: {len(content)}\r\n\r\n{content}".encode()
 
 
 def code_in(reply):

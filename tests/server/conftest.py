@@ -6,7 +6,7 @@ import yaml
 from rootway import Router
 from rootway.runtime.compiling import compile_scorers
 from tests.providers.fake import FakeProvider
-from tests.server.roster import EFFECTS, roster
+from tests.server.roster import EFFECTS, GO_ON, roster
 from tests.server.serving import running
 
 COMPILED = {}
@@ -33,7 +33,9 @@ def fake():
 def effects():
     """What the refunds agent has been asked to do."""
     EFFECTS.clear()
-    return EFFECTS
+    GO_ON.clear()
+    yield EFFECTS
+    GO_ON.set()
 
 
 @pytest.fixture

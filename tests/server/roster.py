@@ -1,14 +1,17 @@
 """The roster that the server's tests share."""
 
-import time
+import threading
 
 EFFECTS = []
+GO_ON = threading.Event()
 
 
 def refund(task):
     EFFECTS.append(task.text)
     if "slowly" in task.text:
-        time.sleep(0.5)
+        GO_ON.wait(600)
+    if "and crash" in task.text:
+        raise ConnectionError
     return f"Refund number {len(EFFECTS)} is done."
 
 

@@ -1,6 +1,7 @@
 """A real server on a loopback port, in a thread of the test's own process."""
 
 import asyncio
+import socket
 import ssl
 import threading
 import time
@@ -19,13 +20,15 @@ from rootway.store import keys
 KEY = "the-operators-test-key"
 NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 """Trusts nobody. Loading the usual certificates takes longer than most tests."""
+PATIENCE = 120
+"""Seconds. Only a test that is going to fail waits that long."""
 
 
 def bearer(secret: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {secret}"}
 
 
-def eventually(holds: Callable[[], object], seconds: float = 30) -> None:
+def eventually(holds: Callable[[], object], seconds: float = PATIENCE) -> None:
     deadline = time.monotonic() + seconds
     while not holds():
         assert time.monotonic() < deadline, "the condition never held"
@@ -42,6 +45,13 @@ class Running:
         """Headers that carry a new key."""
         return bearer(keys.issue(self.router.runtime.store.facts, Principal(name, role), **terms)[1])
 
+    def connect(self) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", httpx.URL(self.url).port), timeout=PATIENCE)
+
+    def wait_until_idle(self, but: int = 0) -> None:
+        """A client can have its whole reply a moment before the server is done with the request."""
+        eventually(lambda: self.server.in_progress == but)
+
 
 class _Prompt(uvicorn.Server):
     """uvicorn looks for the order to stop only ten times a second."""
@@ -54,6 +64,7 @@ class _Prompt(uvicorn.Server):
 @contextmanager
 def running(router: Router, *extensions: Callable[[Server], None]) -> Iterator[Running]:
     server = Server(router, KEY)
+    server.pressure.clock = lambda: 0.0  # Or a busy machine would make it shed the work that is under test.
     for extend in extensions:
         extend(server)
     engine = _Prompt(configure(lambda: server, grace=1))
@@ -63,7 +74,9 @@ def running(router: Router, *extensions: Callable[[Server], None]) -> Iterator[R
         thread.start()
         try:
             eventually(lambda: engine.started)
-            with httpx.Client(base_url=url, headers=bearer(KEY), timeout=30, trust_env=False, verify=NO_TLS) as http:
+            with httpx.Client(
+                base_url=url, headers=bearer(KEY), timeout=PATIENCE, trust_env=False, verify=NO_TLS
+            ) as http:
                 yield Running(server, url, http)
         finally:
             engine.should_exit = True

@@ -1,8 +1,8 @@
 """Bad requests get a quick, clear error, and slow clients a clean release."""
 
 import json
-import socket
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import msgspec
@@ -13,18 +13,13 @@ from hypothesis import strategies as st
 from rootway.server.bodies import MAX_DEPTH, decode_body
 from rootway.server.errors import ApiError
 from tests.providers.dialects import Say
-from tests.server.chatting import Window, user
-from tests.server.serving import KEY, eventually
+from tests.server.chatting import Window, raw_request, user
+from tests.server.serving import KEY, PATIENCE, eventually
 
 CHAT = "/v1/chat/completions"
 GOOD = {"model": "auto", "messages": [user("Why was I charged twice?")]}
 HEAD = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n".encode()
-
-
-@contextmanager
-def connected(served):
-    with socket.create_connection(("127.0.0.1", urlsplit(served.url).port), timeout=20) as connection:
-        yield connection
+HALF = HEAD + b"Content-Length: 100\r\n\r\n{"
 
 
 def until_closed(connection):
@@ -100,35 +95,53 @@ def test_depth_is_measured_exactly_whatever_strings_hold(value, wrapping):
 
 
 def test_a_huge_body_is_refused_before_it_is_read(served):
-    with connected(served) as connection:
+    with served.connect() as connection:
         connection.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % (64 << 20))
         assert connection.recv(4096).startswith(b"HTTP/1.1 413")
     assert served.http.post(CHAT, content=(b" " * (1 << 20) for _ in range(64))).status_code == 413
     assert served.http.post(CHAT, json=GOOD).status_code == 200
 
 
-def test_slow_and_vanished_clients_are_released_and_hold_nobody_up(start):
-    served = start(server={"client_timeout": 0.5})
-    half = HEAD + b"Content-Length: 100\r\n\r\n{"
-    with connected(served) as gone:
-        gone.sendall(half)
-    with connected(served) as silent, connected(served) as in_head, connected(served) as in_body:
+@pytest.fixture
+def lose_patience(served, write_config):
+    """Gives a connection that was made while there was no hurry, after which the server waits for nobody."""
+
+    def lose():
+        connection = HTTPConnection("127.0.0.1", urlsplit(served.url).port, timeout=PATIENCE)
+        connection.request("GET", "/health")
+        connection.getresponse().read()
+        write_config(server={"client_timeout": 0.2})
+        served.router.reload()
+        return connection.sock
+
+    return lose
+
+
+def test_slow_and_vanished_clients_hold_nobody_up(served):
+    with served.connect(), served.connect() as in_head, served.connect() as in_body:
         in_head.sendall(HEAD)
-        in_body.sendall(half)
+        in_body.sendall(HALF)
         assert Window(served).say("Why was I charged twice?")
-        assert until_closed(silent) == until_closed(in_head) == b""
-        assert in_body.recv(4096).startswith(b"HTTP/1.1 408")
-    with connected(served) as endless, suppress(ConnectionError):
+    with served.connect() as endless, suppress(ConnectionError):
         endless.sendall(HEAD + b"X-Long: " + b"a" * (1 << 20))
         assert not until_closed(endless).startswith(b"HTTP/1.1 2")
-    eventually(lambda: served.server.in_progress == 0)
+    served.wait_until_idle()
 
 
-def test_a_client_that_never_reads_its_stream_is_dropped(start, fake):
-    served = start(server={"client_timeout": 0.3})
+def test_slow_clients_are_released(served, lose_patience):
+    with lose_patience() as in_body, served.connect() as silent, served.connect() as in_head:
+        in_body.sendall(HALF)
+        with suppress(ConnectionError):
+            in_head.sendall(HEAD)
+        assert until_closed(silent) == until_closed(in_head) == b""
+        assert in_body.recv(4096).startswith(b"HTTP/1.1 408")
+    served.wait_until_idle()
+
+
+def test_a_client_that_never_reads_its_stream_is_dropped(served, lose_patience, fake):
     fake.script("ok.cloud", Say("word " * 1_500_000))
-    body = json.dumps(GOOD | {"stream": True}).encode()
-    with connected(served) as deaf:
-        deaf.sendall(HEAD + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        eventually(lambda: fake.seen and served.server.in_progress == 0)
+    with lose_patience() as deaf:
+        deaf.sendall(raw_request(GOOD | {"stream": True}))
+        eventually(lambda: fake.seen)
+        served.wait_until_idle()
         assert b"[DONE]" not in until_closed(deaf)

@@ -1,6 +1,7 @@
 """The chat completions protocol, as the openai SDK speaks it."""
 
 import json
+import time
 from urllib.parse import unquote
 
 import openai
@@ -8,8 +9,8 @@ import pytest
 from pydantic import BaseModel
 
 from tests.providers.dialects import Say
-from tests.server.chatting import Window, client, code_in, user
-from tests.server.roster import MISSIONS
+from tests.server.chatting import Window, client, code_in, raw_request, user
+from tests.server.roster import GO_ON, MISSIONS
 from tests.server.serving import eventually
 
 CHARGED = [user("Why was I charged twice?")]
@@ -100,21 +101,21 @@ def test_a_router_failure_is_500(sdk, served, monkeypatch):
     assert (failed.value.status_code, failed.value.code) == (500, "router_failure")
 
 
-def test_an_unknown_outcome_is_504_and_the_sdk_does_not_retry_it(start, effects):
-    served = start(agents={"refunder": {"python": "tests.server.roster:refund", "timeout": 0.05}})
+def test_an_unknown_outcome_is_504_and_the_sdk_does_not_retry_it(served, effects):
     with client(served.url, max_retries=2) as sdk, pytest.raises(openai.InternalServerError) as unknown:
-        sdk.chat.completions.create(model="shipping", messages=[user("Ship parcel 77 slowly")])
+        sdk.chat.completions.create(model="shipping", messages=[user("Ship parcel 77 and crash")])
     assert (unknown.value.status_code, unknown.value.response.headers["x-should-retry"]) == (504, "false")
     assert len(list(served.router.decisions())) == len(effects) == 1
 
 
 def test_a_stream_that_breaks_ends_in_an_error_and_no_finish(sdk, fake):
     fake.script("ok.cloud", "late_error")
+    fake.may_break.clear()
     finishes = []
     with pytest.raises(openai.APIError):
-        finishes += (
-            c.choices[0].finish_reason for c in sdk.chat.completions.create(model="auto", messages=CHARGED, stream=True)
-        )
+        for chunk in sdk.chat.completions.create(model="auto", messages=CHARGED, stream=True):
+            finishes.append(chunk.choices[0].finish_reason)
+            fake.may_break.set()
     assert finishes
     assert not any(finishes)
     assert fake.count("ok.home") == 0
@@ -214,19 +215,22 @@ def test_an_idempotency_key_gets_the_first_result_and_refuses_another_body(sdk, 
 @pytest.mark.parametrize("behaviour", ["hang", "stall"])
 def test_a_client_that_leaves_releases_the_model(served, fake, behaviour):
     fake.script("ok.cloud", behaviour)
-    with client(served.url, timeout=0.3) as sdk:
-        try:
-            sdk.chat.completions.create(model="auto", messages=CHARGED, stream=True).close()
-        except openai.APITimeoutError:
-            assert behaviour == "hang"
-    assert fake.dropped.wait(10)
-    eventually(lambda: served.server.in_progress == 0)
+    with served.connect() as connection:
+        connection.sendall(raw_request({"model": "auto", "messages": CHARGED, "stream": True}))
+        eventually(lambda: fake.seen)
+        assert behaviour == "hang" or connection.recv(4096).startswith(b"HTTP/1.1 200")
+    eventually(fake.dropped.is_set)
+    served.wait_until_idle()
+    assert fake.count("ok.home") == 0
 
 
 def test_work_with_effects_outlives_its_client_and_the_retry_gets_its_result(served, effects):
     asked = {"model": "shipping", "messages": [user("Ship parcel 77 slowly")]}
-    with client(served.url, timeout=0.25) as sdk, pytest.raises(openai.APITimeoutError):
-        sdk.chat.completions.create(**asked)
+    with served.connect() as connection:
+        connection.sendall(raw_request(asked))
+        eventually(lambda: effects)
+    time.sleep(0.3)  # Time in which to cancel the work by mistake. No outcome depends on it being enough.
+    GO_ON.set()
     with client(served.url) as sdk:
         assert sdk.chat.completions.create(**asked).choices[0].message.content.startswith("Refund number 1 is done.")
     assert len(effects) == 1

@@ -34,14 +34,14 @@ class Checked:
 
 
 @pytest.fixture
-def api(start):
-    return Checked(start(agents={"refunder": {"python": "tests.server.roster:refund", "timeout": 0.3}}))
+def api(served):
+    return Checked(served)
 
 
 def test_every_route_does_what_the_document_says(api, effects, fake):
     for visit in (routes_and_corrects, approves_and_denies, settles, gates, chats, operates):
         visit(api)
-    assert effects == ["Refund order 1182", "Ship parcel 77 slowly"]
+    assert effects == ["Refund order 1182", "Ship parcel 77 and crash"]
     edited = yaml.safe_dump(
         roster(fake) | {"missions": MISSIONS | {"billing": MISSIONS["billing"] | {"access": "blocked"}}}
     )
@@ -87,7 +87,7 @@ def approves_and_denies(api):
 
 
 def settles(api):
-    lost = api("post", "/v1/run", {"text": "Ship parcel 77 slowly", "mission": "shipping"})
+    lost = api("post", "/v1/run", {"text": "Ship parcel 77 and crash", "mission": "shipping"})
     (receipt,) = api("get", "/v1/receipts")["receipts"]
     assert (lost["status"], receipt["decision"]) == ("unknown", lost["decision"]["id"])
     api("post", "/v1/decisions/{id}/settle", {"state": "confirmed"}, id=receipt["decision"])

@@ -1,6 +1,7 @@
 """Reloading, pressure, and what the server tells its operator."""
 
 import asyncio
+import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +11,14 @@ import pytest
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from prometheus_client.parser import text_string_to_metric_families
 
+from rootway import Router
 from rootway.server import reloading
 from rootway.server.pressure import ORDER, Pressure
 from rootway.server.traces import Traces
+from rootway.store import database
 from tests.server.chatting import Window, user
 from tests.server.roster import MISSIONS, mission
-from tests.server.serving import KEY, bearer, eventually
+from tests.server.serving import KEY, PATIENCE, bearer, eventually, running
 
 CHAT = "/v1/chat/completions"
 CHARGED = {"model": "auto", "messages": [user("Why was I charged twice?")]}
@@ -47,6 +50,24 @@ def test_an_edit_is_taken_up_under_load_and_a_broken_one_is_refused(start, write
     assert asking.result() == {200}
 
 
+def test_an_edit_made_during_start_up_is_not_missed(write_config):
+    with Router.from_file(write_config()) as router:
+        write_config(missions=MISSIONS | {"support": MISSIONS["support"] | {"access": "blocked"}})
+        with running(router):
+            eventually(lambda: router.route("@support hello").disposition == "blocked")
+
+
+def test_a_loop_that_runs_late_sheds_work_until_it_has_caught_up(served):
+    pressure = served.server.pressure
+    pressure.clock = itertools.count(step=20).__next__
+    eventually(lambda: "routing" in pressure.shed)
+    assert served.http.post(CHAT, json=CHARGED).status_code == 503
+    assert served.http.get("/v1/status").json()["shedding"][-1] == "routing"
+    pressure.clock = lambda: 0.0
+    eventually(lambda: not pressure.overloaded)
+    assert served.http.post(CHAT, json=CHARGED).status_code == 200
+
+
 def test_work_is_shed_in_order_and_comes_back_in_reverse():
     pressure, events = Pressure(), []
     for work, _, _ in ORDER:
@@ -65,7 +86,9 @@ def test_a_full_server_answers_503_and_governs_until_then(start, fake):
     eventually(lambda: served.router.runtime.shedding)
     assert served.http.post("/v1/replay").status_code == 503
     assert served.http.post(CHAT, json={"model": "auto", "messages": [user("Launch the missiles")]}).status_code == 403
+    served.wait_until_idle(but=9)
     assert "needs approval" in Window(served).say("Refund order 1182")
+    served.wait_until_idle(but=9)
     streams.append(served.http.send(streaming, stream=True))
     refused = served.http.post(CHAT, json=CHARGED)
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
@@ -84,6 +107,7 @@ def test_metrics_and_traces_follow_a_turn_and_hold_no_text(start, fake):
     fake.script("ok.cloud", "server_error")
     trace = "0af7651916cd43dd8448eb211c80319c"
     served.http.post(CHAT, json=CHARGED | {"user": "ann"}, headers={"traceparent": f"00-{trace}-b7ad6b7169203331-01"})
+    served.wait_until_idle()
     served.http.get("/charged")
     exposed = served.http.get("/metrics").text
     samples = {
@@ -102,16 +126,24 @@ def test_metrics_and_traces_follow_a_turn_and_hold_no_text(start, fake):
     assert not any(secret in exposed + json.dumps(traced) for secret in ("charged", '"ann"', KEY))
 
 
-def test_a_locked_store_stalls_no_open_stream(served, fake):
+def test_a_locked_store_stalls_no_open_stream(served, fake, monkeypatch):
+    def never_give_up(attempt, failure, patience, *more, retry=database._retry):
+        return retry(attempt, failure, PATIENCE if patience == database.PATIENCE else patience, *more)
+
+    monkeypatch.setattr(database, "_retry", never_give_up)
     fake.script("ok.cloud", "drip")
     request = served.http.build_request("POST", CHAT, json=CHARGED | {"stream": True})
-    stream = served.http.send(request, stream=True)
+    lines = served.http.send(request, stream=True).iter_lines()
+    events = (json.loads(line.removeprefix("data:")) for line in lines if line.startswith("data: {"))
+    said = itertools.accumulate(event["choices"][0]["delta"].get("content") or "" for event in events)
     with ThreadPoolExecutor(1) as pool:
         with served.router.runtime.store.facts.transaction():
             waiting = pool.submit(Window(served).say, "/use support")
-            assert b"ok.cloud" in stream.read()
+            assert "ok from ok.cloud" in said
             assert not waiting.done()
         assert "support" in waiting.result()
+    # The stream's end waits for a write of its own: the reply's place in its thread.
+    assert "data: [DONE]" in list(lines)
 
 
 @pytest.mark.slow

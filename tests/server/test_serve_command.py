@@ -18,10 +18,17 @@ from click.testing import CliRunner
 from rootway import Router
 from rootway.cli import main
 from tests.server.chatting import client, user
-from tests.server.serving import KEY, bearer, eventually
+from tests.server.serving import KEY, PATIENCE, bearer, eventually
 
 ROOT = Path(__file__).parents[2]
 CHARGED = [user("Why was I charged twice?")]
+UNHURRIED = """
+from rootway.cli import main
+from rootway.server.pressure import Pressure
+
+Pressure.clock = float  # It stands still, or a busy machine would make the server shed its logs and traces.
+main()
+"""
 
 
 @contextmanager
@@ -29,7 +36,7 @@ def serving(config, *options, key=None, **variables):
     """Yields the process, and its address."""
     env = {name: value for name, value in os.environ.items() if name != "ROOTWAY_API_KEY"}
     env |= variables | {"PYTHONPATH": str(ROOT)} | ({"ROOTWAY_API_KEY": key} if key else {})
-    command = [sys.executable, "-m", "rootway", "serve", "--config", config, "--port", "0", *options]
+    command = [sys.executable, "-c", UNHURRIED, "serve", "--config", config, "--port", "0", *options]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
@@ -38,7 +45,7 @@ def serving(config, *options, key=None, **variables):
 
 
 def get(url, key):
-    return httpx.get(url, headers=bearer(key), timeout=60, trust_env=False)
+    return httpx.get(url, headers=bearer(key), timeout=PATIENCE, trust_env=False)
 
 
 def test_the_first_start_makes_a_key_and_a_stop_finishes_streams_and_the_record(write_config, fake):
@@ -50,7 +57,7 @@ def test_the_first_start_makes_a_key_and_a_stop_finishes_streams_and_the_record(
             chunks = sdk.chat.completions.create(model="auto", messages=CHARGED, stream=True)
             process.terminate()
             assert [chunk.choices[0].finish_reason for chunk in chunks][-1] == "stop"
-        _, log = process.communicate(timeout=30)
+        _, log = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0
     (line,) = (line for line in map(json.loads, log.splitlines()) if line["event"] == "request")
     assert (line["status"], line["mission"], line["principal"]) == (200, "billing", "operator")
@@ -66,7 +73,7 @@ def test_the_first_start_makes_a_key_and_a_stop_finishes_streams_and_the_record(
 def test_workers_share_threads_keys_and_metrics_and_end_with_their_supervisor(write_config):
     with serving(write_config(), "--workers", "2", key=KEY) as (process, url):
         workers = set()
-        eventually(lambda: workers.add(get(f"{url}/v1/status", KEY).json()["pid"]) or len(workers) == 2, 90)
+        eventually(lambda: workers.add(get(f"{url}/v1/status", KEY).json()["pid"]) or len(workers) == 2)
         messages = [user("/use support")]
         for _ in range(20):
             with client(url) as sdk:
@@ -76,7 +83,7 @@ def test_workers_share_threads_keys_and_metrics_and_end_with_their_supervisor(wr
         counted = 'rootway_requests_total{route="/v1/chat/completions",status="200"} 20.0'
         eventually(lambda: counted in get(f"{url}/metrics", KEY).text)
         process.kill()
-        process.communicate(timeout=30)
+        process.communicate(timeout=PATIENCE)
         with pytest.raises(httpx.ConnectError):
             get(f"{url}/health", KEY)
 
@@ -95,15 +102,20 @@ def test_sighup_reloads_and_spans_reach_a_collector(write_config):
         threading.Thread(target=collector.serve_forever, daemon=True).start()
         endpoint = f"http://127.0.0.1:{collector.server_port}"
         with serving(write_config(), key=KEY, OTEL_EXPORTER_OTLP_ENDPOINT=endpoint) as (process, url):
-            eventually(lambda: not get(f"{url}/v1/status", KEY).json()["shedding"])
             with client(url) as sdk:
                 sdk.chat.completions.create(model="auto", messages=CHARGED)
             process.send_signal(signal.SIGHUP)
             assert any("reloaded" in line for line in process.stderr)
             process.terminate()
-            assert process.wait(30) == 0
+            assert process.wait(PATIENCE) == 0
         collector.shutdown()
     assert b"chat ok.cloud" in b"".join(exported)
+
+
+def test_a_stop_just_after_the_announcement_is_clean(write_config):
+    with serving(write_config(), key=KEY) as (process, _):
+        process.terminate()
+        assert process.wait(PATIENCE) == 0
 
 
 def test_a_port_in_use_is_a_clear_error(served, tmp_path):

@@ -27,6 +27,8 @@ log = logging.getLogger("rootway")
 
 
 class Pressure:
+    clock = staticmethod(time.monotonic)
+
     def __init__(self) -> None:
         self.shed: tuple[Work, ...] = ()
         self.delay = 0.0
@@ -51,7 +53,7 @@ class Pressure:
 
     async def watch(self, occupancy: Callable[[], float]) -> None:
         while True:
-            due = time.monotonic() + _TICK
+            due = self.clock() + _TICK
             await asyncio.sleep(_TICK)
-            self.delay = self.delay * _MEMORY + max(0.0, time.monotonic() - due) * (1 - _MEMORY)
+            self.delay = self.delay * _MEMORY + max(0.0, self.clock() - due) * (1 - _MEMORY)
             self.update(occupancy())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -21,9 +22,17 @@ class Reloader:
         self.problem: str | None = None
         """Why the files on disk are not the ones in force."""
         self._router = router
+        self._one_at_a_time = threading.Lock()
         self._tried = self._seen = self._stamp()
+        # A large roster takes a while to compile, and may have been edited meanwhile.
+        if not router.runtime.live.loaded.is_on_disk():
+            self.request()
 
     def reload(self) -> None:
+        with self._one_at_a_time:
+            self._reload()
+
+    def _reload(self) -> None:
         self._tried = self._stamp()
         try:
             self._router.reload()

@@ -47,17 +47,20 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 def serve(plan: Plan, announce: Callable[[str, str | None], None]) -> None:
-    """Serve until a signal comes. `announce` gets the address, and the operator's key if this start made it."""
+    """Serve until a signal comes. `announce` gets the address, and the operator's key if this start made it.
+
+    By then a signal gives a clean stop.
+    """
     with Router.from_file(plan.config, plan.state) as router, listen(plan.host, plan.port) as listener:
         if plan.workers > 1 and router.runtime.store.in_memory:
             raise InputError("workers cannot share :memory:; give --state a folder or a PostgreSQL URL")
         _allow_many_connections()
-        announce(address_of(listener), _first_key(router))
+        ready = partial(announce, address_of(listener), _first_key(router))
         if plan.workers == 1:
-            _run_here(router, plan, listener)
+            _run_here(router, plan, listener, ready)
         else:
             router.close()
-            _supervise(plan, listener)
+            _supervise(plan, listener, ready)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -101,20 +104,23 @@ def _first_key(router: Router) -> str | None:
     return keys.issue(db, OPERATOR, reads_text=True, id=keys.FIRST)[1]
 
 
-def _run_here(router: Router, plan: Plan, listener: socket.socket) -> None:
+def _run_here(router: Router, plan: Plan, listener: socket.socket, ready: Callable[[], None]) -> None:
     engine = uvicorn.Server(configure(partial(_equip, router, plan), plan.grace))
     # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a kill.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: setattr(engine, "should_exit", True))
+    ready()
     engine.run([listener])
 
 
-def _supervise(plan: Plan, listener: socket.socket) -> None:
+def _supervise(plan: Plan, listener: socket.socket, ready: Callable[[], None]) -> None:
     from uvicorn.supervisors import Multiprocess
 
     with tempfile.TemporaryDirectory(prefix="rootway-metrics-") as folder:
         os.environ[SHARED_FOLDER] = folder
-        Multiprocess(configure(partial(_worker, plan), plan.grace, plan.workers), [listener]).run()
+        supervisor = Multiprocess(configure(partial(_worker, plan), plan.grace, plan.workers), [listener])
+        ready()
+        supervisor.run()
 
 
 def _worker(plan: Plan) -> Server:

@@ -8,7 +8,7 @@ from typing import Final
 from rootway.contracts.work import Answer
 
 LOST_ORDER: Final = "4040"
-"""The refund of this order outlasts the cashier's timeout, so nobody knows whether it was paid."""
+"""The refund of this order loses its connection, so nobody knows whether it was paid."""
 
 
 async def tracker() -> str:
@@ -38,7 +38,9 @@ async def bookkeeper() -> Answer:
 
 
 async def cashier(text: str) -> str:
-    await asyncio.sleep(5 if LOST_ORDER in text else 0.2)
+    await _work(0.2)
+    if LOST_ORDER in text:
+        raise ConnectionError
     return "The refund has been paid, and will show on the card within five days."
 
 

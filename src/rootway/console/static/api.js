@@ -20,10 +20,12 @@ export function query(values) {
 export const path = (parts, ...names) => String.raw(parts, ...names.map(encodeURIComponent));
 
 export async function call(method, url, body, signal) {
+  const token = localStorage.getItem(TOKEN);
   try {
-    return await send(method, url, { "X-Rootway-Session": localStorage.getItem(TOKEN) ?? "" }, body, signal);
+    return await send(method, url, { "X-Rootway-Session": token ?? "" }, body, signal);
   } catch (error) {
-    if (error.status === 401) dispatchEvent(new Event("signedout"));
+    // A late refusal of an earlier session says nothing of the present one.
+    if (error.status === 401 && token === localStorage.getItem(TOKEN)) dispatchEvent(new Event("signedout"));
     throw error;
   }
 }

@@ -86,7 +86,7 @@ const Terms = ({ access, gate, data, directed_only }) => html`
 function Mission({ name, description, aliases, access, gate, data, needs, agents, close }) {
   const { operate } = useMay();
   const examples = useApi(operate ? path`v1/missions/${name}/examples` : null);
-  const [act] = useAction();
+  const [act, busy] = useAction();
   const setGate = (access) =>
     act(() => call("PUT", path`v1/missions/${name}/gate`, { access }), "The gate is set on every server.");
   return html`<${Card} title=${name} note=${description}
@@ -99,7 +99,8 @@ function Mission({ name, description, aliases, access, gate, data, needs, agents
       ["Terms", `access ${access}, data ${words(data)}, needs ${needs}`],
       ["Agents", agents.join(", ") || "none"],
       ["Gate",
-        operate && html`<${Choice} label="Gate" options=${GATES} value=${gate ?? "open"} onChange=${setGate} />`],
+        operate && html`<${Choice} label="Gate" options=${GATES} value=${gate ?? "open"} onChange=${setGate}
+          disabled=${busy} />`],
       ["Examples", operate && html`<${Loaded} from=${examples}>${({ examples }) => html`<ul class="examples">
         ${examples.slice(0, EXAMPLES_SHOWN).map((text) => html`<li dir="auto">${text}</li>`)}
         ${examples.length > EXAMPLES_SHOWN &&

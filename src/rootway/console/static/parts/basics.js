@@ -39,8 +39,11 @@ export function Disposition({ of: { disposition, candidates } }) {
 export const Empty = ({ title, children }) =>
   html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;
 
+/** The router's own messages put what is to be typed between backticks. */
+export const Prose = ({ text }) => text.split(/`([^`\n]+)`/).map((part, at) => at % 2 ? html`<code>${part}</code>` : part);
+
 export const Problem = ({ message, retry }) => html`<div class="banner bad" role="alert">
-  <span>${sentence(message)}</span>${retry && html`<button onClick=${retry}>Try again</button>`}
+  <span><${Prose} text=${sentence(message)} /></span>${retry && html`<button onClick=${retry}>Try again</button>`}
 </div>`;
 
 /** Shows what `useApi` found. After a failed refresh, the last data stays under the error. */
@@ -76,10 +79,12 @@ export const Table = ({ head, children }) => html`<div class="scroll"><table>
   <tbody>${children}</tbody>
 </table></div>`;
 
-export const Choice = ({ label, options, value, onChange }) =>
+export const Choice = ({ label, options, value, onChange, disabled }) =>
   html`<div class="choice" role="group" aria-label=${label}>
     ${options.map(([id, name]) =>
-      html`<button type="button" aria-pressed=${id === value} onClick=${() => onChange(id)}>${name}</button>`)}
+      html`<button type="button" aria-pressed=${id === value} disabled=${disabled} onClick=${() => onChange(id)}>
+        ${name}
+      </button>`)}
   </div>`;
 
 export const Windows = ({ route, period }) => html`

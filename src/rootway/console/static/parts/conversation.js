@@ -2,7 +2,7 @@ import { call, path } from "../api.js";
 import { useAction, useApi, useKept, useMay } from "../hooks.js";
 import { RUNGS } from "../terms.js";
 import { html, useLayoutEffect, useRef, useState } from "../ui.js";
-import { Badge, Choice, Disposition, Empty } from "./basics.js";
+import { Badge, Choice, Disposition, Empty, Prose } from "./basics.js";
 import { DecisionPanel } from "./decision.js";
 
 const MODES = [["run", "Do the work"], ["route", "Route only"]];
@@ -88,12 +88,18 @@ const Exchange = ({ said, text, decision, status, agent, model, approval, shown,
       ${status && status !== "completed" && status !== "not_run" && html`<${Badge} term=${status} />`}
       <small>${[RUNGS[decision.rung].label, agent ?? model].filter(Boolean).join(" · ")}</small>
     </button>
-    ${text && html`<p dir="auto">${text}</p>`}
+    ${text && html`<p dir="auto">${approval ? html`<${Held} text=${text} />` : text}</p>`}
     ${send && approval && html`<div class="row">
       <button class="primary" onClick=${() => send(`/approve ${approval}`)}>Approve</button>
       <button onClick=${() => send(`/deny ${approval}`)}>Deny</button>
     </div>`}
   </div>`;
+
+/** Only the last line is the router's own. Above it stands the request, which must be shown exactly. */
+function Held({ text }) {
+  const cut = text.lastIndexOf("\n") + 1;
+  return html`${text.slice(0, cut)}<${Prose} text=${text.slice(cut)} />`;
+}
 
 function Starters({ offer }) {
   const { operate } = useMay();

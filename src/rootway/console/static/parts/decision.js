@@ -59,11 +59,16 @@ export const Quote = ({ name, text }) => html`<figure class="quote">
 
 function Labels({ decision }) {
   const { id, mission, candidates, corrections } = decision;
+  // Two faults with two cures: a finalist was passed over, or the right mission was never found.
+  const missed = (right) => candidates.some((each) => each.mission === right)
+    ? ", a finalist that was passed over"
+    : ", which was not among the finalists";
   return html`
     ${corrections.map(({ mission, was, by, at, strength }) => html`<div class="banner info"><span>
       ${moment(at)}: ${by.user ?? by.id} ${mission === (was ?? "general")
         ? "confirmed this route"
-        : html`corrected it to <b>${mission === "general" ? "no mission" : mission}</b>`}
+        : html`corrected it to <b>${mission === "general" ? "no mission" : mission}</b>${
+          mission !== "general" && missed(mission)}`}
       ${strength === "unreviewed" && " (not yet reviewed)"}
     </span></div>`)}
     ${useMay().judge &&
@@ -102,7 +107,7 @@ function Claim({ missions, strengths, unowned, note, age, opposes }) {
     ${strengths.length
       ? html`<div class="chances">${chances.map(([mission, chance], at) => html`
           <bdi class="clip ${mission ? "" : "muted"}">${mission ?? "no mission"}</bdi>
-          <${Meter} value=${chance} tone=${at || !mission ? "plain" : "good"} />
+          <${Meter} value=${chance} tone=${!at && mission && chance > unowned ? "good" : "plain"} />
           <span class="num">${percent(chance)}</span>`)}</div>`
       : `${missions.join(", ") || "no mission"} `}
     ${remark && html`<small>${remark}</small>`}`;
