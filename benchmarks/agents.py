@@ -13,8 +13,10 @@ import heapq
 import random
 import statistics
 import time
+import timeit
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,7 +24,7 @@ from rootway.agents import AgentRegistry, HebbianRouter, HebbianWeightManager
 from rootway.contracts.choice import Ending
 from rootway.contracts.colony import ColonySettings, Team
 from rootway.contracts.workers import Agent
-from rootway.environment import Environment, Placement, Placer, Roster, Work
+from rootway.environment import Environment, Placement, Placer, Query, Roster, Work
 
 TASKS = 6000
 SERVICE_SECONDS = 2.0
@@ -224,15 +226,16 @@ def simulate(make: Maker, seed: int, in_flight: float, tasks: int = TASKS) -> tu
 def report_simulation(seeds: range) -> None:
     print(f"Failed tasks in %, mean ± standard error over seeds {seeds.start} to {seeds.stop - 1} (the liar's share)")
     print(f"{'':28}" + "".join(f"{name:>24}" for name in LOADS))
-    for name, make in POLICIES.items():
-        cells = []
-        for in_flight in LOADS.values():
-            failed, lied = zip(*(simulate(make, seed, in_flight) for seed in seeds), strict=True)
-            error = statistics.stdev(failed) / len(seeds) ** 0.5
-            cells.append(
-                f"{100 * statistics.mean(failed):.2f} ± {100 * error:.2f} ({100 * statistics.mean(lied):4.1f})"
-            )
-        print(f"{name:28}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
+    with ProcessPoolExecutor() as pool:
+        for name, make in POLICIES.items():
+            runs = [pool.map(partial(simulate, make, in_flight=in_flight), seeds) for in_flight in LOADS.values()]
+            print(f"{name:28}" + "".join(f"{summary(list(shares)):>24}" for shares in runs), flush=True)
+
+
+def summary(shares: list[tuple[float, float]]) -> str:
+    failed, lied = zip(*shares, strict=True)
+    error = statistics.stdev(failed) / len(failed) ** 0.5
+    return f"{100 * statistics.mean(failed):.2f} ± {100 * error:.2f} ({100 * statistics.mean(lied):4.1f})"
 
 
 def choosing_microseconds(elsewhere: int, *, tied: bool, cold: bool = False) -> tuple[float, float]:
@@ -277,6 +280,24 @@ def report_speed() -> None:
     )
 
 
+def report_sizes(size: int = 1000, markers: int = 100_000) -> None:
+    operator = Placer("operator", "benchmark")
+    agents = {f"a{n}": Agent(python="simulated:work", accuracy=n / size) for n in range(size)}
+    names, environment = list(agents), Environment(Roster(agents, {"work": list(agents)}))
+    for n in range(markers):
+        kind = ("path.hot", "quality.low", "danger.error_prone", "opportunity.found")[n % 4]
+        environment.place(Placement(type=kind, region=f"mission/work/run/{n // 4}"), operator, 0.0)
+    jobs: dict[str, Callable[[], object]] = {
+        "choosing": lambda: environment.choose("work", names, 1.0, probe=True),
+        "reading one agent's markers": lambda: environment.query(Query(region="agent/a0"), operator, 1.0),
+        "reading the strongest of all": lambda: environment.query(Query(), operator, 1.0),
+        "a sweep": lambda: environment.sweep(1.0),
+    }
+    for name, job in jobs.items():
+        seconds = statistics.median(timeit.repeat(job, timer=time.thread_time, repeat=7, number=1))
+        print(f"{size:,} agents, {markers:,} markers: {name} {1000 * seconds:.2f} ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", default="1000:1030", help="FIRST:END")
@@ -284,6 +305,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.only != "simulation":
         report_speed()
+        report_sizes()
     if arguments.only != "speed":
         report_simulation(range(*map(int, arguments.seeds.split(":"))))
 

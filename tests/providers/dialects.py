@@ -20,8 +20,12 @@ def halves(text):
 
 class OpenAI:
     path = "/v1"
+    route = "/v1/chat/completions"
     farewell = b"data: [DONE]\n\n"
     keep_alive = b": processing\n\n"
+
+    def wants_json(self, body):
+        return "response_format" in body
 
     def error(self, fault):
         status, kind, code = {
@@ -77,8 +81,12 @@ class OpenAI:
 
 class Anthropic:
     path = ""
+    route = "/v1/messages"
     farewell = b""
     keep_alive = b'event: ping\ndata: {"type": "ping"}\n\n'
+
+    def wants_json(self, body):
+        return "format" in body.get("output_config", {})
 
     def error(self, fault):
         status, kind, message = {
@@ -127,8 +135,12 @@ class Anthropic:
 
 class Gemini:
     path = ""
+    route = "/v1beta/models/{model}:{method}"
     farewell = b""
     keep_alive = b": processing\n\n"
+
+    def wants_json(self, body):
+        return "responseMimeType" in body.get("generationConfig", {})
 
     def error(self, fault):
         delay = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "30s"}

@@ -1,4 +1,4 @@
-"""A provider on loopback that speaks all three APIs and goes wrong on request. It serves from a thread of its own.
+"""A provider on loopback that speaks every API and goes wrong on request. It serves from a thread of its own.
 
     with FakeProvider() as fake:
         providers = {"first": fake.settings("quota", name="first"), "second": fake.settings("ok", name="second")}
@@ -95,9 +95,8 @@ class FakeProvider:
 
     async def _start(self):
         app = web.Application(client_max_size=128 << 20)
-        app.router.add_post("/{provider}/v1/chat/completions", self._serve, name="openai")
-        app.router.add_post("/{provider}/v1/messages", self._serve, name="anthropic")
-        app.router.add_post("/{provider}/v1beta/models/{model}:{method}", self._serve, name="gemini")
+        for api, dialect in DIALECTS.items():
+            app.router.add_post(f"/{{provider}}{dialect.route}", self._serve, name=api)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
@@ -142,13 +141,8 @@ async def _play(request, seen, step, may_break):
 
 
 def _good(seen):
-    body, text = seen.body, f"ok from {seen.model}"
-    wants_json = (
-        body.get("response_format")
-        or "format" in body.get("output_config", {})
-        or "responseMimeType" in body.get("generationConfig", {})
-    )
-    return Say(json.dumps({"answer": text}) if wants_json else text)
+    text = f"ok from {seen.model}"
+    return Say(json.dumps({"answer": text}) if DIALECTS[seen.api].wants_json(seen.body) else text)
 
 
 async def _stream(request, dialect, model, say, behaviour, may_break):

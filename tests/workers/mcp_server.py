@@ -19,8 +19,8 @@ async def _paged(context, call_next):
     return result
 
 
-def build() -> MCPServer:
-    server = MCPServer("kit", middleware=[_paged], log_level="CRITICAL")
+def build(*middleware) -> MCPServer:
+    server = MCPServer("kit", middleware=[*middleware, _paged], log_level="CRITICAL")
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, destructive_hint=False))
     def add(a: int, b: int) -> int:

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from mcp.shared.exceptions import MCPError
+from mcp.types import METHOD_NOT_FOUND
 from starlette.responses import Response
 
 from rootway.adapters.tools import Toolbox
@@ -58,6 +60,25 @@ async def test_listing_and_calling(server, equip):
     assert verdict(await call(toolbox, "add", a=PRIVATE, b=1)) == ("bad_request", "no")
     assert json.loads((await call(toolbox, "whoami", "k1")).text)["key"] == "k1"
     assert (await toolbox.probe())[0].detail == "tools listed: 7"
+
+
+@pytest.mark.parametrize("unknown", [(), ("server/discover",), ("server/discover", "ping")], ids=str)
+async def test_a_call_is_preceded_by_one_small_request_in_any_revision_of_the_protocol(equip, unknown):
+    methods = []
+
+    async def listen(context, call_next):
+        methods.append(context.method)
+        if context.method in unknown:
+            raise MCPError(METHOD_NOT_FOUND, "Method not found")
+        return await call_next(context)
+
+    with serving(lambda _: mcp_server.build(listen).streamable_http_app()) as url:
+        toolbox = equip(mcp=f"{url}/mcp")
+        add, *_ = await toolbox.list(["kit"])
+        methods.clear()
+        assert await toolbox.call(add, {"a": 1, "b": 1}) == ToolOutput("2")
+        await toolbox.aclose()
+    assert methods == ["ping" if unknown else "server/discover", "tools/call"]
 
 
 async def test_permission_comes_from_the_config_and_never_from_annotations(url, equip):

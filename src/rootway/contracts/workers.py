@@ -1,7 +1,7 @@
 """Agents and tools, as rootway.yaml declares them."""
 
 import re
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, get_args
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
@@ -13,7 +13,7 @@ AgentKind = Literal["http", "python", "a2a", "instructions", "tool"]
 Score = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
-AGENT_KINDS: Final[tuple[AgentKind, ...]] = ("http", "python", "a2a", "instructions", "tool")
+AGENT_KINDS: Final[tuple[AgentKind, ...]] = get_args(AgentKind)
 _VARIABLE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 

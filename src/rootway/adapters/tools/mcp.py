@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Final
 
 import msgspec
-from mcp import Client, types
+from mcp import Client, ClientSession, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
 from rootway.adapters.failures import Done, FailedError, deadline
@@ -35,10 +35,10 @@ class McpTools:
 
     async def list(self) -> tuple[ToolInfo, ...]:
         if time.monotonic() >= self._listing_expires:
-            client, page = await self._awake()
+            client = await self._awake()
             try:
                 async with deadline(self._tool.timeout, "no"):
-                    listed = await _rest_of_listing(client, page)
+                    listed = await _whole_listing(client)
             except Exception as error:
                 raise _failure(error, "no") from None
             # A misspelt rule would leave the real tool under the server's looser terms.
@@ -53,7 +53,7 @@ class McpTools:
         return self._listing
 
     async def call(self, tool: ToolInfo, arguments: dict[str, Any], key: str | None) -> ToolOutput:
-        client, _ = await self._awake()
+        client = await self._awake()
         connection = self._connection
         meta: Any = {"rootway/idempotencyKey": key} if key else None
         self._calls += 1
@@ -78,7 +78,7 @@ class McpTools:
         self._drop(self._connection)
         await asyncio.gather(*self._closing)
 
-    async def _awake(self) -> tuple[Client, types.ListToolsResult]:
+    async def _awake(self) -> Client:
         """A client that has just been answered. Else a server that died while idle would make a call `unknown`."""
         if self._connection is not None:
             try:
@@ -89,13 +89,14 @@ class McpTools:
         self._connection = self._connection or Connection(self._tool, self._folder)
         return await self._ask(self._connection)
 
-    async def _ask(self, connection: Connection) -> tuple[Client, types.ListToolsResult]:
+    async def _ask(self, connection: Connection) -> Client:
         client = None
         try:
             async with deadline(max(self._tool.timeout, _START_SECONDS), "no"):
                 client = await connection.client()
             async with deadline(self._tool.timeout, "no"):
-                return client, await client.list_tools()
+                await _greet(client.session)
+            return client
         except Exception as error:
             # Over HTTP a broken connection costs one request, and other calls may still be running.
             exited = isinstance(error, ConnectionClosedError) and not isinstance(self._tool.mcp, str)
@@ -112,8 +113,21 @@ class McpTools:
             closing.add_done_callback(self._closing.discard)
 
 
-async def _rest_of_listing(client: Client, page: types.ListToolsResult) -> dict[str, types.Tool]:
+async def _greet(session: ClientSession) -> None:
+    """The smallest request of the server's revision of the protocol. That it knows no such method is an answer too."""
+    try:
+        if session.discover_result and session.protocol_version:
+            await session.send_discover(session.protocol_version)
+        else:
+            await session.send_ping()
+    except MCPError as error:
+        if error.code != types.METHOD_NOT_FOUND:
+            raise
+
+
+async def _whole_listing(client: Client) -> dict[str, types.Tool]:
     listed: dict[str, types.Tool] = {}
+    page = await client.list_tools()
     for _ in range(MAX_TOOLS):
         listed |= {tool.name: tool for tool in page.tools}
         if len(listed) > MAX_TOOLS:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Final, Protocol
 
 from rootway.adapters.failures import FailedError, import_extra
 from rootway.adapters.http import Http
@@ -14,6 +14,8 @@ from rootway.adapters.workers.replies import OnText
 from rootway.contracts.work import Task, WorkResult
 from rootway.contracts.workers import Agent
 
+_RUN_BY_THE_ENGINE: Final = "instructions", "tool"
+
 
 class Worker(Adapter, Protocol):
     async def run(self, task: Task, on_text: OnText | None) -> WorkResult: ...
@@ -21,7 +23,7 @@ class Worker(Adapter, Protocol):
 
 class Workers(Pool[Worker]):
     def __init__(self, agents: Mapping[str, Agent], folder: Path, http: Http) -> None:
-        super().__init__((name for name, agent in agents.items() if agent.python or agent.http or agent.a2a), self._new)
+        super().__init__((name for name, agent in agents.items() if agent.kind not in _RUN_BY_THE_ENGINE), self._new)
         self._agents = agents
         self._folder = folder
         self._http = http
