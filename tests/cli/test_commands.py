@@ -70,7 +70,7 @@ def test_replay_against_shows_the_turns_that_would_move(rootway, roster):
         roster.with_name("next.yaml"), servers={"description": "Roses.", "examples": []}, writing=MISSIONS["servers"]
     )
     shown = rootway("replay --against next.yaml")
-    assert "1 would be routed differently" in shown
+    assert "routed differently: 1 of 1" in shown
     assert RESTART in shown
 
 
@@ -92,6 +92,14 @@ def test_users_text_stays_text_in_a_terminal_and_a_spreadsheet(rootway):
     assert "No decision matches" in rootway("decisions --mission writing")
 
 
+def test_commands_that_decide_nothing_load_no_model(rootway, monkeypatch):
+    rootway(f"try {REFUND} --thread t")
+    monkeypatch.setattr("rootway.runtime.compiling.compile_scorers", None)
+    for line in ("correct writing", "gate billing blocked", "receipts", "approve", "memory", "agents", "markers"):
+        rootway(line)
+    assert rootway("forget --thread t --json") == {"forgotten": 1}
+
+
 def test_forget(rootway):
     rootway(f"try {REFUND} --thread t")
     assert rootway("forget --older-than 7d --json") == {"forgotten": 0}
@@ -107,6 +115,8 @@ def test_forget(rootway):
         ("try hello --state mysql://x", "postgresql://"),
         ("try hello --state rootway.yaml", "cannot keep state"),
         ("correct billing", "no decision"),
+        ("forget --thread t --state typo", "nothing has been recorded"),
+        ("gate billing blocked --state typo", "nothing has been recorded"),
         ("forget", "say what to forget"),
     ],
 )

@@ -9,9 +9,10 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rootway import Router
 from rootway.cli import main
+from rootway.cli.schema import roster_schema
 from rootway.config import load_config
-from rootway.config.schema import config_schema
 from rootway.contracts.errors import ConfigError
 
 BILLING = "missions:\n  billing:\n    examples:\n      - Refund it\n"
@@ -71,6 +72,11 @@ def refusal(load, content):
         (BILLING + "---\nmissions: {}\n", 6, "second YAML document"),
         (BILLING + "policy: absent.cedar\n", 5, "absent.cedar: cannot be read"),
         (BILLING.encode() + "      - café\n".encode("cp1252"), 5, "save the file as UTF-8"),
+        (BILLING + "agents:\n  bot:\n    local: true\n    python: desk.book\n", 8, "module:function"),
+        (BILLING + "colony:\n  regions:\n    east: {members: [nobody]}\n", 7, "nobody"),
+        (BILLING + "colony:\n  receptors:\n    look: {marker: path.hot, mission: nope}\n", 7, "nope"),
+        (BILLING + "legacy:\n  python: a:b\n  names: {pay: nope}\n", 7, "nope"),
+        (BILLING + "agents: {a: {http: 'http://127.0.0.1:1'}}\nlegacy: {http: 'http://127.0.0.1:1'}\n", 6, "twice"),
         ("missions:\n  - billing\n", 1, "must be a mapping"),
         ("missions:\n", 1, "no missions"),
         ("# nothing\n", 1, "empty"),
@@ -85,6 +91,19 @@ def test_a_mistake_is_one_problem_with_its_line_and_fix(load, content, line, wor
     assert f"rootway.yaml:{line}: " in message
     assert words in message
     assert "\n" not in message
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (PROVIDER.replace("openai", "ollama"), 7),
+        (PROVIDER + "    url: localhost\n", 9),
+        (PROVIDER + "    local: on\n", 9),
+    ],
+)
+def test_a_mistake_that_only_an_adapter_can_see_has_its_line_too(load, content, line):
+    with pytest.raises(ConfigError, match=rf"rootway\.yaml:{line}: providers\.home"):
+        Router(load(content), ":memory:")
 
 
 def test_every_problem_is_listed_in_order(load):
@@ -187,13 +206,18 @@ def test_the_starter_loads_with_every_option_uncommented_and_fits_the_schema(loa
     assert loaded.config.providers
     assert loaded.config.missions["billing"].agents == ("ledger_bot",)
     assert not loaded.warnings
-    jsonschema.validate(yaml.safe_load(whole), json.loads(json.dumps(config_schema())))
+    jsonschema.validate(yaml.safe_load(whole), roster_schema())
 
 
 def test_init_writes_the_starter_and_never_overwrites(tmp_path):
     path = tmp_path / "team" / "rootway.yaml"
     assert CliRunner().invoke(main, ["init", "--config", str(path)]).exit_code == 0
     assert len(load_config(path).config.missions) == 5
+    pointer = re.match(r"# yaml-language-server: \$schema=(.*)", path.read_text())
+    editor = jsonschema.Draft202012Validator(json.loads((path.parent / pointer[1]).read_text()))
+    assert editor.is_valid(yaml.safe_load(path.read_text()))
+    assert editor.is_valid(yaml.safe_load(PROVIDER + "agents:\n"))
+    assert not editor.is_valid(yaml.safe_load(PROVIDER.replace("openai", "opnai")))
     path.write_text("mine")
     again = CliRunner().invoke(main, ["init", "--config", str(path)])
     assert (again.exit_code, path.read_text()) == (1, "mine")

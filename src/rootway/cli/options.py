@@ -29,21 +29,35 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def open_router(config: Path, state: str | None, *, background: bool = False) -> "Router":
-    """A router that is closed when the command ends."""
+    """A router that loads its models only if it has to decide, and is closed when the command ends."""
     from rootway.config import load_config
     from rootway.router import Router
 
-    return click.get_current_context().with_resource(Router(load_config(config), state, background=background))
+    router = Router(load_config(config), state, background=background, lazy=True)
+    return click.get_current_context().with_resource(router)
+
+
+def open_known_router(config: Path, state: str | None) -> "Router":
+    """For orders that a mistyped state would take without a word, and without effect."""
+    if state:
+        _require(state)
+    return open_router(config, state)
 
 
 def open_store(config: Path, state: str | None) -> "Store":
     """The state alone, for commands that need no roster. Reading never creates one."""
-    from rootway.store.store import Store, default_state, folder_at, is_postgresql
+    from rootway.store.store import Store, default_state
 
     location = state or default_state(config)
+    _require(location)
+    return click.get_current_context().with_resource(closing(Store(location)))
+
+
+def _require(location: str | Path) -> None:
+    from rootway.store.store import folder_at, is_postgresql
+
     if not is_postgresql(location) and not folder_at(location).is_dir():
         raise NotFoundError(f"nothing has been recorded in {location}; --state names another state")
-    return click.get_current_context().with_resource(closing(Store(location)))
 
 
 def filter_options(command: Command) -> Command:

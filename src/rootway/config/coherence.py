@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Set
 from rootway.config.decoding import KeyPath
 from rootway.config.problems import quoted, suggest
 from rootway.contracts.config import Config
+from rootway.contracts.errors import ConfigError
 from rootway.contracts.missions import Duty
 from rootway.contracts.terms import AUTO, GENERAL
 from rootway.routing.directives import name_key
@@ -28,6 +29,14 @@ def errors(config: Config, lines: Mapping[KeyPath, int], faulty: Set[KeyPath]) -
             yield ("missions", name), f"mission {quoted(name)} has neither a description nor examples; add either"
     yield from _names(config, lines)
     yield from _references(config, lines)
+    if config.legacy and config.legacy.http and config.legacy.http in (agent.http for agent in config.agents.values()):
+        yield (
+            ("legacy", "http"),
+            "this is also an agent's address, and the legacy router is asked about every turn, so that agent would "
+            "work twice; give the legacy router an address that only classifies",
+        )
+    if not faulty:
+        yield from _colony(config)
 
 
 def warnings(config: Config, lines: Mapping[KeyPath, int]) -> Iterator[Finding]:
@@ -88,6 +97,16 @@ def _references(config: Config, lines: Mapping[KeyPath, int]) -> Iterator[Findin
         if agent.tool and not any(("tools", tool) in lines for tool in (agent.tool, *_servers(agent.tool))):
             fix = suggest(agent.tool, config.tools) if config.tools else "declare it under 'tools:'"
             yield ("agents", name, "tool"), f"unknown tool {quoted(agent.tool)}; {fix}"
+
+
+def _colony(config: Config) -> Iterator[Finding]:
+    if config.colony.regions or config.colony.receptors:
+        from rootway.environment.regions import Roster
+
+        try:
+            Roster.of(config)
+        except ConfigError as error:
+            yield error.at, str(error)
 
 
 def _servers(tool: str) -> list[str]:

@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, Final
 
 import msgspec
@@ -172,7 +173,15 @@ class Decoder:
             return owner(**values)
         except ValueError as error:
             # What was left out may be the very thing that the type now misses.
-            return _INVALID if path in self.faulty else self._refuse(path, f"{_named(path)}: {error}")
+            if path in self.faulty:
+                return _INVALID
+            line = nearest_line(self.lines, (*path, *getattr(error, "at", ())))
+            return self._refuse(path, f"{_named(path)}: {error}" if path else str(error), line)
+
+
+def nearest_line(lines: Mapping[KeyPath, int], path: KeyPath) -> int:
+    """The line of a key, or else of the nearest one above it that was written."""
+    return next(lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines)
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, open_router, state_option
 from rootway.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def command(
     """
     if action in _CHANGES and name is None:
         raise click.UsageError(f"say which agent: rootway agents {action} NAME")
-    colony = open_router(config, state).colony
+    colony = (open_known_router if action in _CHANGES else open_router)(config, state).colony
     if action == "events":
         _show_events(colony, kinds, name, limit, as_json)
     elif action == "rebuild":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json
 from rootway.cli.results import report, succeeded
 from rootway.contracts.rendering import timestamp
@@ -25,7 +25,7 @@ def command(request: str | None, deny: bool, config: Path, state: str | None, as
     """Run one held request, once. Without an argument, list the requests that wait."""
     if deny and request is None:
         raise click.UsageError("say which request to deny")
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     if request is None:
         _list([_shown(router, approval) for approval in router.approvals()], as_json)
     elif deny:

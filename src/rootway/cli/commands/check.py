@@ -13,6 +13,7 @@ from rootway.contracts.errors import ConfigError
 if TYPE_CHECKING:
     from rootway.contracts.work import Probe
     from rootway.evaluation.confusable import Confusable
+    from rootway.router import Router
 
 _ENOUGH = 5
 
@@ -76,8 +77,13 @@ def _examine(path: Path, live: bool) -> Findings:
             examples=sum(len(mission.examples) for mission in config.missions.values()),
             thin=[name for name, m in config.missions.items() if len(m.examples) < _ENOUGH and not m.directed_only],
             confusable=confusable_missions(loaded),
-            live=router.delivery.loop.wait(router.delivery.probe()) if live else [],
+            live=_probe(router) if live else [],
         )
+
+
+def _probe(router: "Router") -> "list[Probe]":
+    legacy = [router.migration.probe()] if router.runtime.live.config.legacy else []
+    return [*router.delivery.loop.wait(router.delivery.probe()), *legacy]
 
 
 def _print(findings: Findings, path: Path) -> None:

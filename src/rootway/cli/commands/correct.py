@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json
 
 
@@ -22,7 +22,7 @@ def command(words: tuple[str, ...], config: Path, state: str | None, as_json: bo
 
     if len(words) > 2:
         raise click.UsageError("give a decision's id and one mission; put a name with spaces in quotes")
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     decision = words[0] if len(words) == 2 else router.account().record.decision.id
     correction = router.correct(decision, words[-1])
     if as_json:

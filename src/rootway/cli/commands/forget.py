@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json
 from rootway.cli.times import MOMENT
 
@@ -25,7 +25,7 @@ def command(
     """Erase from the disk the text that matches every filter. The decisions stay, and still replay."""
     if thread is None and user is None and before is None:
         raise click.ClickException("say what to forget: --thread, --user or --older-than (0s is everything)")
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     erased = router.forget(thread=thread, user=user, older_than=None if before is None else time.time() - before)
     if as_json:
         say_json({"forgotten": erased})

@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json, say_table
 from rootway.contracts.terms import Access
 
@@ -26,7 +26,7 @@ def command(
     """
     if mission and not access:
         raise click.UsageError("say what the mission's access becomes: open, approval or blocked")
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     if mission and access:
         router.gate(mission, access, reason=reason)
     gates = router.runtime.notices.refresh().missions

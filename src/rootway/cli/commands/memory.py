@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json, say_table
 from rootway.cli.times import MOMENT
 from rootway.contracts.rendering import timestamp
@@ -28,7 +28,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Show the confusion pairs and affinities that history gives, with the strength of their labels."""
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     notices = router.runtime.notices
     if lift is not None:
         if lift > len(notices.quarantines):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, json_option, open_known_router, state_option
 from rootway.cli.output import say, say_json, say_table
 from rootway.contracts.rendering import timestamp
 
@@ -22,7 +22,7 @@ def command(
     everything: bool, confirmed: str | None, failed: str | None, config: Path, state: str | None, as_json: bool
 ) -> None:
     """List the work whose outcome is unknown. Find out from the agent's side what happened, then settle it."""
-    router = open_router(config, state)
+    router = open_known_router(config, state)
     if confirmed:
         router.settle(confirmed, "confirmed")
     if failed:
