@@ -57,12 +57,14 @@ PAGES = {
 """Each address, and what shows that it has its data."""
 
 
-def write_roster(corpus: Path, folder: Path) -> Path:
-    config = yaml.safe_load((corpus / "rootway.yaml").read_text("utf-8"))
+def write_roster(corpus: Path, folder: Path, share: float = 1) -> Path:
+    """With that share of the missions and of the agents."""
+    config, agents = yaml.safe_load((corpus / "rootway.yaml").read_text("utf-8")), round(AGENTS * share)
+    config["missions"] = dict(list(config["missions"].items())[: round(len(config["missions"]) * share)])
     agent = {"python": "rootway.console.demo.agents:bookkeeper", "effects": "none", "local": True}
-    config["agents"] = {f"agent_{n}": agent.copy() for n in range(AGENTS)}
+    config["agents"] = {f"agent_{n}": agent.copy() for n in range(agents)}
     for n, mission in enumerate(config["missions"].values()):
-        mission["agents"] = [f"agent_{(2 * n + side) % AGENTS}" for side in (0, 1)]
+        mission["agents"] = [f"agent_{(2 * n + side) % agents}" for side in (0, 1)]
     (folder / "rootway.yaml").write_text(yaml.safe_dump(config), "utf-8")
     return folder / "rootway.yaml"
 

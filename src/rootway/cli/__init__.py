@@ -1,8 +1,11 @@
 """The `rootway` command. Each module of `commands` holds one click command, named `command`."""
 
+import gc
 import importlib
 import pkgutil
+import sys
 from functools import cache
+from typing import Any
 
 import click
 
@@ -31,6 +34,15 @@ def _load(name: str) -> click.Command:
 
 class Commands(click.Group):
     """Imports a command only when it is run or listed, which keeps start-up short."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs as a process. Collecting garbage among what it has loaded would take a fifth of a short command."""
+        if not {"serve", "demo"}.intersection(sys.argv[1:2]):
+            gc.set_threshold(200_000)
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_modules())
