@@ -48,7 +48,7 @@ def live_a_little(router):
 
 def check_it_goes_on(router, done, held):
     assert router.replay(from_text=True).different == 0
-    assert router.route("hello", "standing").mission == "writing"
+    assert router.route("go ahead", "standing").mission == "writing"
     assert router.route("and why is that?", "private").data == "local_only"
     assert router.route("do the usual thing").mission == "writing"
     assert router.route(DRAFT).disposition == "authorization_required"

@@ -46,6 +46,10 @@ def open_node(open_router, fake):
     return another
 
 
+def without_jobs(server):
+    server.jobs.clear()
+
+
 def write_batches(node):
     assert node.router.runtime.recorder.flush()
     node.server.conversations.rename()
@@ -55,7 +59,7 @@ def write_batches(node):
 @pytest.fixture
 def trips(wire, open_node, monkeypatch):
     """The round trips of one kind of turn, when turns alternate between two nodes, and when they stay on one."""
-    with running(open_node(wire.url)) as first, running(open_node(wire.url)) as second:
+    with running(open_node(wire.url), without_jobs) as first, running(open_node(wire.url), without_jobs) as second:
         for node in (first, second):
             node.router.run(RESTART), node.router.run(DRAFT)
             # What goes on in the background costs the same at any rate of turns, and no turn waits for it.
@@ -112,7 +116,7 @@ def test_a_chat_turn_costs_two_round_trips(trips, fake, thread, text, kept, stre
     assert (len(threads), len(fake.seen[-1].body["messages"])) == (1, len(messages) - 1)
 
 
-def test_a_turn_with_effects_costs_nine(trips):
+def test_a_turn_with_effects_costs_nine_round_trips(trips):
     numbers = count()
     # The first turns also prepare their statements.
     assert trips(lambda node: node.router.run(f"{RESTART} {next(numbers)}", "t"))[1] == 9

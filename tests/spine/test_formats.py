@@ -65,7 +65,7 @@ def test_a_stored_state_opens_whole_and_ends_up_like_a_new_one(tmp_path, version
         assert router.runtime.texts.request_of(decisions[3].id) == RESTART
         assert router.run("/approve", "held").text == "Refunded."
         assert router.route(RESTART).mission == "writing"
-        assert router.route("hello", "standing").mission == "servers"
+        assert router.route("go ahead", "standing").mission == "servers"
         assert router.route("@health hello").disposition == "blocked"
     Store(tmp_path / "new").close()
     for name in FILES:

@@ -170,7 +170,7 @@ from rootway import Router
 router = Router.from_file({str(roster)!r}, {str(state)!r})
 router.route("/use writing", "t")
 if os.fork() == 0:
-    router.route("hello", "t")
+    router.route("go ahead", "t")
     while router.runtime.recorder.queued: time.sleep(0.01)
     os._exit(0)
 os.wait()
@@ -213,7 +213,7 @@ def test_nothing_acknowledged_is_lost_to_kill_9(open_router, roster, tmp_path, k
         elif kind == "approval":
             assert name in codes
         else:
-            assert router.route("hello", name).mission == "health"
+            assert router.route("go ahead", name).mission == "health"
     assert router.replay().different == 0
 
 

@@ -83,7 +83,7 @@ class Review:
         findings = Findings([finding], (), self._runtime.live.effective.eligibility)
         if verdict not in (None, derived := findings.verdict(comparison)):
             raise InputError(f"if the turn belonged to {belongs}, the verdict is {derived}, not {verdict}")
-        comparisons.put_verdict(self._db, decision, finding.at, _encode(finding))
+        comparisons.put_verdicts(self._db, [(decision, finding.at, _encode(finding))])
         if findings.is_unexplained(comparison):
             self._handover.stop(comparison.stop())
         return _disagreement(comparison, findings, True)

@@ -7,7 +7,7 @@ from sqlalchemy import Column, Float, Index, Integer, LargeBinary, Table, Text, 
 
 from rootway.store.database import Database, Runner
 from rootway.store.ledger import decisions
-from rootway.store.statements import Id, Statement, insert, metadata, upsert
+from rootway.store.statements import Id, Statement, metadata, upsert
 
 comparisons = Table(
     "comparisons",
@@ -47,7 +47,6 @@ _DIFFERING = Statement(select(_c.body).where(_OF_STATE, _c.differs == 1).order_b
 _COUNTS = Statement(select(_c.workload, _c.owner, func.count()).where(_OF_STATE).group_by(_c.workload, _c.owner))
 _ORPHANS = select(_c.decision).where(_c.decision < select(func.min(decisions.c.id)).scalar_subquery()).limit(_PRUNED)
 _PRUNE = Statement(comparisons.delete().where(_c.decision.in_(_ORPHANS)))
-_PUT_VERDICT = insert(verdicts)
 _VERDICTS = Statement(select(verdicts.c.body).order_by(verdicts.c.at))
 
 
@@ -77,9 +76,10 @@ def prune(db: Runner) -> None:
     db.run(_PRUNE)
 
 
-def put_verdict(db: Database, decision: str, at: float, body: bytes) -> None:
+def put_verdicts(db: Database, rows: Sequence[tuple[str, float, bytes]]) -> None:
+    """Each is a decision, a time and a body."""
     with db.transaction() as transaction:
-        transaction.run(_PUT_VERDICT, {"decision": decision, "at": at, "body": body})
+        transaction.append(verdicts, verdicts.c.keys(), rows)
 
 
 def all_verdicts(db: Runner) -> list[bytes]:

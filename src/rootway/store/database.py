@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
 from typing import Any, Protocol, TypeVar
 
 from sqlalchemy import Table
@@ -21,7 +20,6 @@ PATIENCE = 5.0
 """Seconds that a statement waits for another process's lock."""
 READING_HOLDS = 0.25
 """Seconds for which a reading of a server's epoch is good, because a change waits so long to be acknowledged."""
-_VALUES_A_STATEMENT = 8000
 _NOTHING: Values = {}
 
 
@@ -63,32 +61,18 @@ class Session:
         return rows
 
     def append(self, table: Table, columns: Sequence[str], rows: Sequence[Row], /) -> None:
-        """Insert the rows whose keys are new, so that a batch in doubt can be sent again.
-
-        One statement carries many rows: `executemany` would contend for the interpreter's lock at each one.
-        """
-        quote = self._backend.dialect.identifier_preparer.quote
-        head = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES "
-        marks = f"({', '.join([self._backend.placeholder] * len(columns))})"
-        start = 0
-        while start < len(rows):
-            # Sizes are powers of two, so the driver's cache of prepared statements stays small.
-            size = 1 << (min(len(rows) - start, _VALUES_A_STATEMENT // len(columns)).bit_length() - 1)
-            sql = f"{head}{', '.join([marks] * size)} ON CONFLICT DO NOTHING"
-            self.execute(sql, list(chain.from_iterable(rows[start : start + size])))
-            start += size
+        """Insert the rows whose keys are new, so that a batch in doubt can be sent again."""
+        for sql, values in self._backend.inserts(table, columns, rows) if rows else ():
+            self.execute(sql, values)
 
     def execute(self, sql: str, values: Values | Sequence[Any] = (), patience: float = PATIENCE) -> list[Row]:
         try:
-            cursor = self._cursor
-            cursor.execute(sql, values)
-            rows: list[Row] = cursor.fetchall() if cursor.description else []
+            return self._backend.rows(self._cursor.execute(sql, values))
         except self._backend.failure as error:
             failure = self._backend.translate(error)
             if isinstance(failure, SilentError):
                 self.silence = failure
             return _retry(lambda: self.execute(sql, values, 0), failure, patience, self._caller)
-        return rows
 
 
 def _retry(attempt: Callable[[], T], failure: StoreError, patience: float, caller: _Caller) -> T:

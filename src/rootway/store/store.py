@@ -75,7 +75,9 @@ def folder_at(location: str | os.PathLike[str]) -> Path:
 def postgresql(url: str) -> Backend:
     try:
         from rootway.store.backends.postgresql import PostgreSQL
-    except ImportError:
+    except ImportError as error:
+        if (error.name or "").startswith("rootway"):
+            raise
         raise ConfigError('a PostgreSQL state needs an extra: pip install "rootway[postgres]"') from None
     return PostgreSQL(url)
 

@@ -163,4 +163,5 @@ class Conversations:
 
 
 def _thread_of(place: Place | None) -> str:
-    return place.key.rpartition(SEPARATOR)[2] if place else INFERRED + secrets.token_hex(10)
+    # A new one starts with the time, so that its rows go to the end of each index and not to a page of their own.
+    return place.key.rpartition(SEPARATOR)[2] if place else f"{INFERRED}{int(time.time()):x}{secrets.token_hex(8)}"

@@ -1,13 +1,19 @@
-"""The little that differs between SQLite and PostgreSQL: how to connect, begin, and read an error."""
+"""The little that differs between SQLite and PostgreSQL: how to connect, begin, insert and read an error."""
 
 import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Final, Protocol
 
+from sqlalchemy import Table
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from sqlalchemy.engine import Dialect
 
 from rootway.contracts.errors import StoreError, StoreUnavailableError
+from rootway.store.statements import Row
+
+_VALUES_A_STATEMENT: Final = 8000
 
 
 class BusyError(StoreUnavailableError):
@@ -26,11 +32,15 @@ class Backend(Protocol):
     """Answers from this process, in microseconds."""
     failure: type[Exception]
     begin: str
-    placeholder: str
 
     def connect(self, durable: bool) -> Any: ...
 
     def is_usable(self, connection: Any) -> bool: ...
+
+    def rows(self, cursor: Any) -> list[Row]: ...
+
+    def inserts(self, table: Table, columns: Sequence[str], rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
+        """The few statements that add all rows whose keys are new: `executemany` would yield the GIL at each row."""
 
     def translate(self, error: Exception) -> StoreError: ...
 
@@ -40,7 +50,6 @@ class SQLite:
     embedded = True
     failure: type[Exception] = sqlite3.Error
     begin = "BEGIN IMMEDIATE"
-    placeholder = "?"
 
     def __init__(self, path: Path | None, *, erases: bool = False) -> None:
         self.path = path
@@ -62,6 +71,17 @@ class SQLite:
     def is_usable(self, connection: sqlite3.Connection) -> bool:
         return True
 
+    rows = staticmethod(sqlite3.Cursor.fetchall)
+
+    def inserts(self, table: Table, columns: Sequence[str], rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
+        head, marks, start = insert_into(self.dialect, table, columns), f"({', '.join('?' * len(columns))})", 0
+        while start < len(rows):
+            # Sizes are powers of two, so the driver's cache of prepared statements stays small.
+            size = 1 << (min(len(rows) - start, _VALUES_A_STATEMENT // len(columns)).bit_length() - 1)
+            values = list(chain.from_iterable(rows[start : start + size]))
+            yield f"{head} VALUES {', '.join([marks] * size)} ON CONFLICT DO NOTHING", values
+            start += size
+
     def translate(self, error: Exception) -> StoreError:
         kind = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
         if kind in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
@@ -71,3 +91,8 @@ class SQLite:
         if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             return StoreUnavailableError(f"the store {self.name} is unavailable: {error}")
         return StoreError(f"the store {self.name} refused a statement: {error}")
+
+
+def insert_into(dialect: Dialect, table: Table, columns: Sequence[str]) -> str:
+    quote = dialect.identifier_preparer.quote
+    return f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))})"

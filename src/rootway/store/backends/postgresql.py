@@ -2,17 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from typing import Any, Final, TypeVar
 
 import psycopg
 from psycopg import errors
+from sqlalchemy import Float, Table
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.engine import Dialect
 
 from rootway.contracts.errors import ConfigError, StoreError, StoreUnavailableError
-from rootway.store.backends import SilentError
+from rootway.store.backends import SilentError, insert_into
+from rootway.store.statements import Id, Row
 
 T = TypeVar("T")
 
@@ -74,7 +76,6 @@ class PostgreSQL:
     embedded = False
     failure: type[Exception] = psycopg.Error
     begin = "BEGIN"
-    placeholder = "%s"
 
     def __init__(self, url: str) -> None:
         given = _parse(url)
@@ -103,6 +104,20 @@ class PostgreSQL:
         except psycopg.Error:
             return False
         return bool(connection.pgconn.transaction_status == psycopg.pq.TransactionStatus.IDLE)
+
+    def rows(self, cursor: Any) -> list[Row]:
+        return [] if cursor.rownumber is None else list(cursor.fetchall())
+
+    def inserts(self, table: Table, columns: Sequence[str], rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
+        """An array a column: any number of rows is then one prepared statement, and one commit."""
+        arrays, casts = [], []
+        for name, values in zip(columns, zip(*rows, strict=True), strict=True):
+            kind = table.c[name].type
+            # The driver refuses an array that mixes integers with floats.
+            arrays.append([v if v is None else float(v) for v in values] if isinstance(kind, Float) else list(values))
+            casts.append(f"CAST(%b AS {'TEXT' if isinstance(kind, Id) else kind.compile(self.dialect)}[])")
+        head = insert_into(self.dialect, table, columns)
+        yield f"{head} SELECT * FROM unnest({', '.join(casts)}) ON CONFLICT DO NOTHING", arrays
 
     def translate(self, error: Exception) -> StoreError:
         if isinstance(error, errors.ConnectionTimeout):
