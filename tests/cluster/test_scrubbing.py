@@ -64,3 +64,24 @@ def test_expired_text_that_a_reader_kept_on_disk_goes_in_the_next_round(store, m
         assert on_disk(store)
     list(prune(store, Retention(), time.time()))
     assert not on_disk(store)
+
+
+@pytest.mark.parametrize("which", [{"thread": "theirs"}, {"user": "ann"}])
+@pytest.mark.parametrize("moment", ["before its batch", "during its batch"])
+def test_text_that_another_router_still_holds_is_forgotten_too(open_router, any_state, monkeypatch, which, moment):
+    router, stalled = open_router(any_state), open_router(any_state)
+    stalled.runtime.upkeep.stop()
+    theirs, others = stalled.route("kestrel", "theirs", user="ann"), stalled.route("lantern", "other", user="bob")
+    if moment == "before its batch":
+        router.forget(**which)
+    else:
+        append = content.append
+        monkeypatch.setattr(content, "append", lambda *batch: (router.forget(**which), append(*batch)))
+    assert stalled.runtime.recorder.flush()
+    monkeypatch.undo()
+    stalled.observe(theirs, "A late reply.")
+    later = stalled.route("said since", "theirs", user="ann")
+    assert stalled.runtime.recorder.flush()
+    kept = [router.runtime.texts.of(decision.id).get("turn") for decision in (others, later)]
+    assert (router.runtime.texts.of(theirs.id), kept) == ({}, [b"lantern", b"said since"])
+    assert not (router.runtime.store.folder and on_disk(router.runtime.store))

@@ -40,6 +40,7 @@ class Recorder:
         self.recent: deque[str] = deque(maxlen=_BATCH)
         """The decisions that this process made last. No other has anything to add to them."""
         self.writing = threading.Lock()
+        self.write_texts: Callable[[Runner, Sequence[Item]], None] = content.append
 
     def add_state(self, state: EffectiveState) -> None:
         self._states.append(state)
@@ -84,7 +85,7 @@ class Recorder:
                 self._drain(self._states, facts, _put_states)
                 self._drain(self._records, facts, ledger.append)
                 self._drain(self._outcomes, facts, ledger.attach)
-                self._drain(self._texts, texts, content.append)
+                self._drain(self._texts, texts, self.write_texts)
             except StoreError as error:
                 self._modes.fail("telemetry-reduced", str(error))
                 return False

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError, StoreError, StoreUnavailableError
 from rootway.contracts.ids import time_of
+from rootway.runtime.erasures import Erasures
 from rootway.runtime.upkeep import TICK
 from rootway.store import approvals, content
 from rootway.store.content import Item
@@ -21,6 +22,8 @@ WRITE_LAG: Final = 1.0
 class Texts:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
+        self._erasures = Erasures(runtime.store, runtime.notices)
+        runtime.recorder.write_texts = self._erasures.write
         self.on_forget: list[Callable[[set[str]], None]] = []
         """Told which decisions lost their text, so that whatever was derived from it goes too."""
 
@@ -61,11 +64,12 @@ class Texts:
             raise InputError("say what to forget: a thread, a user or an age")
         runtime, store = self._runtime, self._runtime.store
         if not store.in_memory:
-            time.sleep(4 * TICK)  # Other processes write out what they hold.
+            time.sleep(4 * TICK)  # Other processes write out what they hold, so that it is counted.
         if not runtime.recorder.flush():
             raise StoreUnavailableError("text that waits for the store could not be erased; try again")
-        erased = content.erase(store.texts, thread, user, before)
         now = time.time()
+        self._erasures.announce(thread, user, before, now)
+        erased = content.erase(store.texts, thread, user, before)
         for approval in approvals.pending(store.facts, now):
             if approval.id in erased:
                 approvals.settle(store.facts, approval.id, "cancelled", "forget", now)
