@@ -26,7 +26,7 @@ def program(name: str) -> str:
 
 
 class Postgres:
-    def __init__(self, fsync: bool = False) -> None:
+    def __init__(self, fsync: bool = False, standby_of: "Postgres | None" = None) -> None:
         """Without `fsync` a crash of the server still loses what it should. Only a power cut would lose more."""
         self._fsync = fsync
         self.port = free_port()
@@ -35,7 +35,11 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self._folder, self._user)
-        self._run("initdb", "--username=rootway", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C")
+        if standby_of:
+            source = standby_of.url("postgres")
+            self._run("pg_basebackup", "--dbname", source, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+        else:
+            self._run("initdb", "--username=rootway", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C")
         self.start()
 
     def start(self) -> None:
@@ -46,6 +50,9 @@ class Postgres:
     def stop(self) -> None:
         """As a crash would: with no checkpoint."""
         self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
 
     def new_database(self) -> str:
         name = f"test_{uuid.uuid4().hex}"

@@ -12,7 +12,7 @@ from rootway.contracts.chat import ChatRequest, Message, Sampling
 from rootway.contracts.errors import KeyReusedError, NotFoundError, StoreUnavailableError
 from rootway.contracts.execution import Ask
 from rootway.contracts.turn import Turn
-from rootway.store import receipts
+from rootway.store import content, receipts
 from tests.delivery.desk import trace
 from tests.workers.support import refusing_url, until
 
@@ -145,6 +145,21 @@ def test_a_receipt_that_could_not_be_closed_is_closed_when_the_store_is_back(rou
         first = router.run(REFUND)
     again = router.run(REFUND)
     assert (first.status, again.status, again.text, len(seen)) == ("completed", "completed", first.text, 1)
+
+
+def test_the_answer_to_sent_work_is_synced_and_closes_a_receipt_that_a_power_cut_reopened(
+    desk, seen, monkeypatch, tmp_path
+):
+    router, put, syncing = desk.open(BY_BOT, agents={"bot": desk.recorder(seen)}, state=tmp_path / "s"), content.put, []
+    monkeypatch.setattr(
+        content, "put", lambda db, item: (syncing.extend(db.execute("PRAGMA synchronous")), put(db, item))
+    )
+    first = router.run(REFUND)
+    monkeypatch.undo()
+    with router.runtime.store.facts.session() as session:
+        session.execute("UPDATE receipts SET state = 'attempted', holder = 'gone', held_until = 0")
+    again = router.run(REFUND)
+    assert (syncing, again.status, again.text, len(seen)) == ([(2,)], "completed", first.text, 1)
 
 
 def test_an_approval_is_spent_once_and_another_refund_asks_again(desk, seen):

@@ -93,8 +93,8 @@ class Receipts:
             item = replace(item, decision=receipt.decision or "")
         try:
             if item:
-                await self._texts.soon(content.put, self._texts, item)
-            await self._db.soon(self._finish, receipt, until)
+                await self._texts.soon(self._keep_result, receipt, item)
+            await self._db.soon(self._finish, receipt, item, until)
         except StoreError as error:
             self._runtime.modes.fail("telemetry-reduced", f"a receipt could not be closed: {error}")
             if receipt.targets or len(self._unclosed) < _MOST_OPEN:
@@ -103,8 +103,8 @@ class Receipts:
     def close_late(self) -> None:
         for id, (receipt, item, until) in self._unclosed.copy().items():
             if item:
-                content.put(self._texts, item)
-            self._finish(receipt, until)
+                self._keep_result(receipt, item)
+            self._finish(receipt, item, until)
             self._unclosed.pop(id, None)
 
     async def first_result(self, key: str) -> Result | None:
@@ -160,11 +160,17 @@ class Receipts:
         if leases.claim(self._db, "receipts", time.time(), SWEEP_SECONDS):
             self.sweep()
 
-    def _finish(self, receipt: Receipt, until: float) -> None:
-        if receipt.state == "failed" and not receipt.targets:
-            receipts.remove(self._db, receipt.id)
-        else:
-            receipts.finish(self._db, receipt, until)
+    def _keep_result(self, receipt: Receipt, item: Item) -> None:
+        with self._texts.session(durable=bool(receipt.targets)) as session:
+            content.put(session, item)
+
+    def _finish(self, receipt: Receipt, result: Item | None, until: float) -> None:
+        """The end of sent work is synced once: a receipt that a power cut reopens is closed from its result."""
+        with self._db.session(durable=bool(receipt.targets) and result is None) as session:
+            if receipt.state == "failed" and not receipt.targets:
+                receipts.remove(session, receipt.id)
+            else:
+                receipts.finish(session, receipt, until)
 
     def _holder(self) -> str:
         return f"{os.getpid()}@{self._place}"
