@@ -3,8 +3,11 @@
 import csv
 import io
 import json
+import os
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -56,6 +59,13 @@ def test_a_batch_gives_one_line_for_each_and_shares_no_thread(rootway):
     lines = rootway("try --batch", input=f"{REFUND}\n\n{RESTART}\n").splitlines()
     assert [line.split("\t")[0] for line in lines] == ["billing", "-", "servers"]
     assert json.loads(rootway("try --batch --json", input=REFUND))["thread"] is None
+    assert rootway("try --batch", input=f"{REFUND}\r\n".encode("utf-16")).startswith("billing\trouted")
+
+
+def test_a_terminal_that_lacks_a_character_gets_it_spelt_out(rootway):
+    rootway("try hello --thread 翻译")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u7ffb\u8bd1" in subprocess.check_output([sys.executable, "-m", "rootway", "decisions"], env=environment)
 
 
 def test_help_lists_each_command_once_and_a_slip_is_met_with_the_name(rootway):

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 from functools import cache
@@ -36,9 +37,12 @@ class Commands(click.Group):
     """Imports a command only when it is run or listed, which keeps start-up short."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs as a process. Collecting garbage among what it has loaded would take a fifth of a short command."""
+        """Runs as a whole process."""
+        # Collecting garbage among what was just imported, and again at exit, would take a fifth of a short command.
         if not {"serve", "demo"}.intersection(sys.argv[1:2]):
             gc.set_threshold(200_000)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().__call__(*args, **kwargs)
         finally:

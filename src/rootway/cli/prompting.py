@@ -1,6 +1,7 @@
 """The turns that a command was given: its argument, standard input, or lines typed at a prompt."""
 
 import io
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,8 @@ def turns(words: tuple[str, ...]) -> Iterator[str]:
 
 
 def piped() -> io.TextIOWrapper:
-    return io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
+    source = io.BufferedReader(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer))  # type: ignore[type-var]
+    return io.TextIOWrapper(source, json.detect_encoding(source.peek()), "replace")
 
 
 def _typed() -> Iterator[str]:
