@@ -76,8 +76,8 @@ def cases(url: str) -> Iterator[Case]:
         tools = {f"t{n}": {"python": f"{HERE}:tally", "effects": "none"} for n in range(size)}
         yield Case(f"{size} tools, a call of {rows:,} rows", {"tools": list(tools)}, {"tools": tools}, f"call-{rows}")
     for size in 10, 500:
-        tools = {"kit": {"mcp": [sys.executable, "-c", MCP_SERVER, str(size)], "effects": "none"}}
-        yield Case(f"{size} MCP tools, one call", {"tools": ["kit"]}, {"tools": tools}, "call-1")
+        server = {"kit": {"mcp": [sys.executable, "-c", MCP_SERVER, str(size)], "effects": "none"}}
+        yield Case(f"{size} MCP tools, one call", {"tools": ["kit"]}, {"tools": server}, "call-1")
     for size in 100, 1000:
         yield Case(f"history of {size:,} turns", history=size)
     yield Case("reply of 1 MB", model="text-200000")
