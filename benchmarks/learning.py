@@ -23,7 +23,7 @@ from rootway.learning.errors import NothingToLearnError
 
 HALF = 1500
 CURVE = (100, 250, 500, 1000, HALF)
-WRONG_SHARES = (0.1, 0.5, 1.0)
+WRONG_SHARES = (0.0, 0.1, 0.5, 1.0)
 
 
 def split(cases: Sequence[Case], seed: int) -> tuple[list[Case], list[Case]]:
@@ -102,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--last-only", action="store_true", help="only the end of the curve, with no wrong corrections")
+    parser.add_argument("--wrong", type=float, nargs="+", help="only the end of the curve, with these shares wrong")
     parser.add_argument("--swap", action="store_true", help="instead, time an activation on a busy router")
     arguments = parser.parse_args()
     if arguments.swap:
@@ -117,9 +117,8 @@ def main() -> None:
         seen, unseen = split(read_cases(folder), arguments.seed)
         with Router(loaded, ":memory:") as router:
             before = len(mistakes(router, unseen))
-        runs = [(len(seen), 0.0)]
-        if not arguments.last_only:
-            runs = [*((n, 0.0) for n in CURVE if n < len(seen)), *runs, *((len(seen), s) for s in WRONG_SHARES)]
+        runs = [] if arguments.wrong else [(turns, 0.0) for turns in CURVE if turns < len(seen)]
+        runs += [(len(seen), share) for share in arguments.wrong or WRONG_SHARES]
         for turns, share in runs:
             row = trial(loaded, seen[:turns], unseen, before, share)
             print(f"| {folder.name} | {turns:,} | {share:.0%} | {row}", flush=True)

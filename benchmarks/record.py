@@ -1,9 +1,9 @@
 """The flight recorder at scale: size on disk, memory, `why`, listing and replay.
 
-usage: python -m benchmarks.record CORPUS_DIR... [--decisions N]
+usage: python -m benchmarks.record CORPUS_DIR... [--decisions N] [--cores]
 
 Every corpus is routed and replayed. The first one's turns are then repeated, in ever new threads, until the store
-holds N decisions.
+holds N decisions. With --cores, replay, what-if and eval are timed instead, in one process and as they are by default.
 """
 
 import argparse
@@ -14,16 +14,19 @@ import resource
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from benchmarks.rosters import read_cases
 from rootway import Router
 from rootway.contracts.ids import decision_id
 from rootway.contracts.turn import OPERATOR
+from rootway.evaluation import load_cases, run_trial
+from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.runtime.account import read_account
 from rootway.store import ledger
 from rootway.store.content import Item
@@ -31,8 +34,7 @@ from rootway.store.store import Store
 
 
 def route_all(router: Router, corpus: Path) -> None:
-    for line in (corpus / "cases.jsonl").read_text("utf-8").splitlines():
-        case = json.loads(line)
+    for case in read_cases(corpus):
         decision = router.route(case["text"], case.get("thread"))
         if "reply" in case:
             router.observe(decision, case["reply"])
@@ -107,11 +109,43 @@ def at_scale(corpus: Path, count: int) -> dict[str, Any]:
     }
 
 
+def one_core_and_all(corpus: Path) -> Iterator[dict[str, Any]]:
+    def timed(job: str, turns: int, work: Callable[..., object]) -> dict[str, Any]:
+        one, every = (milliseconds(partial(work, workers=workers)) for workers in (1, None))
+        return {"job": job, "turns": turns, "one_core_ms": one, "default_ms": every, "gain": round(one / every, 2)}
+
+    with tempfile.TemporaryDirectory() as state, Router.from_file(corpus / "rootway.yaml", state) as router:
+        route_all(router, corpus)
+        fill(router, 400_000)
+        loaded, db = router.runtime.live.loaded, router.runtime.store.facts
+        router.runtime.recorder.flush()
+        fewer = {name: replace(one, examples=one.examples[::2]) for name, one in loaded.config.missions.items()}
+        edited = replace(loaded, config=replace(loaded.config, missions=fewer))
+        router.compare(edited, thread="none")
+        for job, sizes, work in (
+            ("replay", (2000, 399_999), router.replay),
+            ("replay --from-text", (2000, 30_000), partial(router.replay, from_text=True)),
+            ("replay --against", (2000, 30_000), partial(router.compare, edited)),
+        ):
+            for turns in sizes:
+                yield timed(job, turns, partial(work, after=ledger.id_with_newer(db, turns)))
+    once, subject = load_cases(corpus / "cases.jsonl", loaded.config), roster_subject("roster", Setup(loaded))
+    for turns in (2000, 30_000):
+        rounds = range(turns // len(once.cases) + 1)
+        cases = [replace(case, thread=case.thread and f"{n} {case.thread}") for n in rounds for case in once.cases]
+        yield timed("eval", turns, partial(run_trial, subject, [replace(once, cases=tuple(cases[:turns]))]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--decisions", type=int, default=1_000_000)
+    parser.add_argument("--cores", action="store_true")
     arguments = parser.parse_args()
+    if arguments.cores:
+        for row in one_core_and_all(arguments.corpora[0]):
+            print(json.dumps(row), flush=True)
+        return
     for corpus in arguments.corpora:
         print(json.dumps(exactness(corpus)), flush=True)
     print(json.dumps(at_scale(arguments.corpora[0], arguments.decisions)))

@@ -1,12 +1,14 @@
 """Shares and differences with 95% intervals. The turns of one thread do not count as independent."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from operator import itemgetter
 
 from msgspec import Struct
 
 _Z = 1.959964
+_VALUE, _CLUSTER = itemgetter(0), itemgetter(1)
 
 
 class Share(Struct, frozen=True):
@@ -39,7 +41,7 @@ def share(marks: Iterable[tuple[bool, Hashable | None]]) -> Share | None:
     observations = list(marks)
     if not observations:
         return None
-    count = sum(mark for mark, _ in observations)
+    count = sum(map(_VALUE, observations))
     value = count / len(observations)
     size = len(observations) / _design_effect(observations)
     shrink = 1 + _Z**2 / size
@@ -66,8 +68,10 @@ def difference(changes: Iterable[tuple[int, Hashable | None]]) -> Difference | N
 
 def _design_effect(observations: Sequence[tuple[int, Hashable | None]]) -> float:
     """How many times larger the variance is for the clustering, and never less than 1."""
-    mean = sum(value for value, _ in observations) / len(observations)
-    independent = sum((value - mean) ** 2 for value, _ in observations)
+    if set(map(_CLUSTER, observations)) == {None}:
+        return 1.0
+    mean = sum(map(_VALUE, observations)) / len(observations)
+    independent = sum(times * (value - mean) ** 2 for value, times in Counter(map(_VALUE, observations)).items())
     residuals: defaultdict[Hashable, float] = defaultdict(float)
     clustered = 0.0
     for value, cluster in observations:

@@ -109,12 +109,16 @@ def only(whole: Draft, classes: Collection[ArtifactClass]) -> Draft:
     return part if "classifier" in classes else replace(part, new=[], silent=[])
 
 
-def without_mid_thread(whole: Draft) -> Draft:
-    """The draft without what is newly taught by turns within a thread, which may lean on it."""
-    records = (*(label.record for label in whole.new), *whole.silent)
-    leaning = {record.decision.id for record in records if not stands_alone(record)}
-    lessons = tuple(lesson for lesson in whole.learned.lessons if lesson.decision not in leaning)
-    labels, new = ([label for label in some if label.id not in leaning] for some in (whole.labels, whole.new))
+def switches(whole: Draft) -> list[Label]:
+    """The new labels which say that a turn changed its thread's subject. Its words may still lean on that thread."""
+    follow_ups = {lesson.decision for lesson in whole.learned.lessons if lesson.follows}
+    return [label for label in whole.new if not stands_alone(label.record) and label.id not in follow_ups]
+
+
+def without(whole: Draft, left_out: Collection[Label]) -> Draft:
+    ids = {label.id for label in left_out}
+    lessons = tuple(lesson for lesson in whole.learned.lessons if lesson.decision not in ids)
+    labels, new = ([label for label in some if label.id not in ids] for some in (whole.labels, whole.new))
     return replace(whole, learned=replace(whole.learned, lessons=lessons), labels=labels, new=new)
 
 

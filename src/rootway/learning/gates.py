@@ -29,15 +29,20 @@ def held_out_gate(held_out: HeldOut) -> Gate:
     return gate("held_out_not_worse", change.lost - change.gained < BY_CHANCE, detail)
 
 
+def torn_from_threads(shifts: Sequence[Shift], draft: Draft) -> list[Shift]:
+    """The uncorrected turns that stayed with their thread, and would be the first to leave it."""
+    before = {r.decision.id: r.intake.snapshot.head.last_work for r in draft.experience.unlabelled if stayed(r)}
+    moved = {shift.decision: shift for shift in shifts if shift.before.mission != shift.after.mission}
+    return [shift for id, shift in moved.items() if id in before and before[id] not in moved]
+
+
 def thread_gate(shifts: Sequence[Shift], draft: Draft, held_out: HeldOut | None) -> Gate:
     """Each follow-up that leaves takes the rest of its thread along, so lessons must earn the right to move any."""
-    followed = {r.decision.id: r.intake.snapshot.head.last_work for r in draft.experience.unlabelled if stayed(r)}
-    moved = {shift.decision for shift in shifts if shift.before.mission != shift.after.mission}
-    torn = [id for id, earlier in followed.items() if id in moved and earlier not in moved]
-    earned = len(held_out.fixed) if held_out else len(draft.new) or len(followed)
-    allowed = BY_CHANCE + min(earned, int(_SLACK * len(followed)))
-    detail = f"{len(torn)} of {len(followed)} uncorrected follow-ups would leave their thread; {allowed} may"
-    return gate("threads_hold", len(torn) <= allowed, detail, cases=torn)
+    torn, followed = torn_from_threads(shifts, draft), sum(map(stayed, draft.experience.unlabelled))
+    earned = len(held_out.fixed) if held_out else len(draft.new) or followed
+    allowed = BY_CHANCE + min(earned, int(_SLACK * followed))
+    detail = f"{len(torn)} of {followed} uncorrected follow-ups would leave their thread; {allowed} may"
+    return gate("threads_hold", len(torn) <= allowed, detail, cases=(shift.decision for shift in torn))
 
 
 def settled_gates(

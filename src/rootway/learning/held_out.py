@@ -56,7 +56,7 @@ def hold_out(bench: Bench, draft: Draft) -> HeldOut | None:
             was, now = (routes[decision.id].destination == right[decision.id] for routes in (before, after))
             changes[decision.id] = now - was, decision.thread
     change = difference(changes.values())
-    return change and HeldOut(change, len(labels), frozenset(id for id in labels if changes[id][0] > 0))
+    return HeldOut(change, len(labels), frozenset(id for id in labels if changes[id][0] > 0)) if change else None
 
 
 def _stretches(turns: dict[str, PastTurn]) -> list[list[PastTurn]]:

@@ -1,7 +1,8 @@
 """What is most worth an operator's time: corrections to review, turns to label, missing missions and rules."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Final
 
 import numpy as np
@@ -34,6 +35,8 @@ _SAME_SUBJECT: Final = 0.4
 _NEAR_THE_MIDDLE: Final = 0.55
 _SHOWN: Final = 8
 _KEYWORDS: Final = 4
+
+Encode = Callable[[Sequence[str]], Floats]
 
 
 class Review(Struct, frozen=True):
@@ -80,7 +83,27 @@ class Inbox(Struct, frozen=True):
     rules: list[ProposedRule]
 
 
-def gather_inbox(runtime: Runtime, controller: Controller, limit: int) -> Inbox:
+class Vectors:
+    """Keeps the encodings that the last look at the inbox used, since the next one needs nearly the same."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, dict[int, Floats]] = {}
+
+    def of(self, live: LiveState, use: str, texts: Sequence[str]) -> Floats:
+        """Measured from the middle of unrelated sentences, so that one scale of likeness fits every encoder."""
+        everything = [*texts, *OTHER_SUBJECTS[::4]]
+        if encoder := live.encoder:
+            known, keys = self._known.get(use, {}), {text: hash((encoder.id, text)) for text in everything}
+            if missing := [text for text, key in keys.items() if key not in known]:
+                known = known | dict(zip(map(keys.__getitem__, missing), encoder.encode(missing), strict=True))
+            self._known[use] = {key: known[key] for key in keys.values()}
+            vectors = np.array([known[keys[text]] for text in everything])
+        else:
+            vectors = meanings_of([words_of(text) for text in everything], load_word_vectors())
+        return unit_rows(vectors[: len(texts)] - vectors[len(texts) :].mean(0))
+
+
+def gather_inbox(runtime: Runtime, controller: Controller, limit: int, vectors: Vectors) -> Inbox:
     if not 0 < limit <= MAX_ITEMS:
         raise InputError(f"the limit must be from 1 to {MAX_ITEMS}")
     live = runtime.live
@@ -93,8 +116,8 @@ def gather_inbox(runtime: Runtime, controller: Controller, limit: int) -> Inbox:
     unowned += [record for record in worded if record.decision.disposition == "no_match"]
     return Inbox(
         [Review(c.decision, said.get(c.origin), c.was, c.mission, c.by.user or c.by.id) for c in waiting],
-        _doubts(live, experience, worded, limit),
-        _clusters(live, experience, unowned[-_UNMATCHED_READ:], limit),
+        _doubts(partial(vectors.of, live, "doubts"), experience, worded, limit),
+        _clusters(partial(vectors.of, live, "clusters"), experience, unowned[-_UNMATCHED_READ:], limit),
         [
             ProposedRule(rule.id, " ".join(phrase), rule.mission, tuple(one.decision for one, _ in rule.sources))
             for rule in drafted.proposed_rules[:limit]
@@ -103,14 +126,14 @@ def gather_inbox(runtime: Runtime, controller: Controller, limit: int) -> Inbox:
     )
 
 
-def _doubts(live: LiveState, experience: Experience, records: Sequence[Record], limit: int) -> list[Doubt]:
+def _doubts(encode: Encode, experience: Experience, records: Sequence[Record], limit: int) -> list[Doubt]:
     """The most doubtful first, with more for each doubtful turn nearby, and no two that one label would settle."""
     open_ = [r for r in records if stands_alone(r) or r.decision.confidence.conflict]
     doubtful = sorted((record for record in open_ if chance_of(record) < _SURE), key=chance_of)[:_DOUBTFUL_READ]
     if not doubtful:
         return []
     texts = [experience.requests[record.decision.id] for record in doubtful]
-    vectors = _vectors(live, texts)
+    vectors = encode(texts)
     near = vectors @ vectors.T >= _ALIKE
     times = Counter(record.fingerprint for record in experience.recent)
     doubt = np.array([(1 - chance_of(record)) * times[record.fingerprint] ** 0.5 for record in doubtful])
@@ -124,12 +147,12 @@ def _doubts(live: LiveState, experience: Experience, records: Sequence[Record], 
     return chosen
 
 
-def _clusters(live: LiveState, experience: Experience, records: Sequence[Record], limit: int) -> list[Cluster]:
+def _clusters(encode: Encode, experience: Experience, records: Sequence[Record], limit: int) -> list[Cluster]:
     """Grow a cluster from the turn with the most neighbours, take it out, and go on. Strays join none."""
     if len(records) < CLUSTER_NEEDS:
         return []
     texts = [experience.requests[record.decision.id] for record in records]
-    vectors = _vectors(live, texts)
+    vectors = encode(texts)
     near = vectors @ vectors.T >= _SAME_SUBJECT
     elsewhere = Counter(
         word for text in (*experience.requests.values(), *SMALL_TALK, *OTHER_SUBJECTS) for word in words_of(text)
@@ -157,13 +180,3 @@ def _keywords(texts: Sequence[str], everywhere: Counter[str]) -> tuple[str, ...]
     here = Counter(word for text in texts for word in words_of(text))
     repeated = [word for word, count in here.items() if count > 1 and 3 * count >= everywhere[word]]
     return tuple(sorted(repeated, key=lambda word: -(here[word] ** 2) / everywhere[word])[:_KEYWORDS])
-
-
-def _vectors(live: LiveState, texts: Sequence[str]) -> Floats:
-    """Measured from the middle of unrelated sentences, so that one scale of likeness fits every encoder."""
-    everything = [*texts, *OTHER_SUBJECTS[::4]]
-    if live.encoder:
-        vectors = live.encoder.encode(everything)
-    else:
-        vectors = meanings_of([words_of(text) for text in everything], load_word_vectors())
-    return unit_rows(vectors[: len(texts)] - vectors[len(texts) :].mean(0))

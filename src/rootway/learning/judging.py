@@ -16,8 +16,8 @@ from rootway.evaluation.corpus import text_key
 from rootway.learning import gates
 from rootway.learning.artifacts import MAX_WEIGHT
 from rootway.learning.bench import Bench
-from rootway.learning.drafting import Draft, roster_examples, without_mid_thread
-from rootway.learning.experience import stands_alone
+from rootway.learning.drafting import Draft, roster_examples, switches, without
+from rootway.learning.experience import Label, chance_of, stands_alone
 from rootway.learning.held_out import HeldOut, hold_out
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState
@@ -25,6 +25,7 @@ from rootway.runtime.what_if import Comparison
 
 _ROSTER_CASES: Final = 400
 _ROSTER_SLACK: Final = 0.02
+_UNLIKELY: Final = 0.02
 
 
 class Verdict(Struct, frozen=True):
@@ -34,35 +35,43 @@ class Verdict(Struct, frozen=True):
     past: Comparison
 
 
-class _Tried(Struct, frozen=True):
-    """A draft, fitted and put to the past turns."""
+class _Fit(Struct, frozen=True):
+    """A draft, fitted and put to the past turns. `met` are the labelled turns that would go where they belong."""
 
     draft: Draft
     state: LiveState
     past: Comparison
-    held_out: HeldOut | None
-    gates: list[Gate]
+    was_met: set[str]
+    met: set[str]
 
 
 def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence[Corpus]) -> Verdict:
     theirs, bench = _with_configured(extra, live.loaded), Bench(runtime, live, draft.experience, draft.requests)
-    tried = _try(bench, draft)
-    tears = any(row.name == "threads_hold" and row.blocks for row in tried.gates)
-    if tears and (narrower := without_mid_thread(draft)).learned != draft.learned:
-        retried = _try(bench, narrower)
-        tried = tried if any(row.blocks for row in retried.gates) else retried
-    own = _own_corpora(tried.draft, live)
-    subjects = bench.subject("candidate", tried.state), bench.subject("active", live)
+    fit = _fit(bench, draft)
+    if suspects := _to_blame(fit):
+        fit = _fit(bench, without(fit.draft, suspects))
+    held_out = hold_out(bench, fit.draft)
+    if gates.thread_gate(fit.past.changes, fit.draft, held_out).blocks and (suspects := switches(fit.draft)):
+        fit = _fit(bench, without(fit.draft, suspects))
+        held_out = hold_out(bench, fit.draft)
+    own = _own_corpora(fit.draft, live)
+    subjects = bench.subject("candidate", fit.state), bench.subject("active", live)
     evaluation.admit_for(subjects, (*own, *theirs), live.config)
     after, before = (run_trial(subject, (*own, *theirs)) for subject in subjects)
-    rows = [_roster_gate(after, before, own[0].name), *tried.gates]
+    rows = [
+        _roster_gate(after, before, own[0].name),
+        *_label_gates(fit),
+        *([gates.held_out_gate(held_out)] if held_out else []),
+        gates.thread_gate(fit.past.changes, fit.draft, held_out),
+        *gates.settled_gates(fit.past.changes, fit.draft, held_out, live.effective.eligibility.private),
+    ]
     packet = evaluation.judge(after, before, live.config, extra_gates=rows, command="rootway learn")
     # The two share an encoder that remembers, so their speeds here say nothing.
     packet = replace(packet, gates=tuple(row for row in packet.gates if row.name != "not_dominated"), frontier=())
-    return Verdict(tried.draft, _with_generality(packet, tried.held_out), tried.past)
+    return Verdict(fit.draft, _with_generality(packet, held_out), fit.past)
 
 
-def _try(bench: Bench, draft: Draft) -> _Tried:
+def _fit(bench: Bench, draft: Draft) -> _Fit:
     """A corrected turn that the new lessons would undo gets more weight, once, before the gates have their say."""
     was_met, state = _met(bench, bench.active, draft), bench.build(draft.learned)
     met, lessons = _met(bench, state, draft), draft.learned.lessons
@@ -71,14 +80,15 @@ def _try(bench: Bench, draft: Draft) -> _Tried:
         draft = replace(draft, learned=replace(draft.learned, lessons=heavier))
         state = bench.build(draft.learned)
         met = _met(bench, state, draft)
-    past, held_out = bench.past_changes(state), hold_out(bench, draft)
-    rows = [
-        *_label_gates(draft, was_met, met),
-        *([gates.held_out_gate(held_out)] if held_out else []),
-        gates.thread_gate(past.changes, draft, held_out),
-        *gates.settled_gates(past.changes, draft, held_out, state.effective.eligibility.private),
-    ]
-    return _Tried(draft, state, past, held_out, rows)
+    return _Fit(draft, state, bench.past_changes(state), was_met, met)
+
+
+def _to_blame(fit: _Fit) -> list[Label]:
+    """Changes of subject that their words do not suggest at all, to a mission that would now draw follow-ups away."""
+    torn = gates.torn_from_threads(fit.past.changes, fit.draft)
+    drawing = {shift.after.destination for shift in torn} if len(torn) >= gates.BY_CHANCE else set()
+    unlikely = (label for label in switches(fit.draft) if chance_of(label.record, label.mission) < _UNLIKELY)
+    return [label for label in unlikely if label.mission in drawing]
 
 
 def _met(bench: Bench, state: LiveState, draft: Draft) -> set[str]:
@@ -87,8 +97,9 @@ def _met(bench: Bench, state: LiveState, draft: Draft) -> set[str]:
     return {label.id for label in draft.labels if routes[label.id].destination == label.mission}
 
 
-def _label_gates(draft: Draft, was_met: set[str], met: set[str]) -> Iterator[Gate]:
+def _label_gates(fit: _Fit) -> Iterator[Gate]:
     """Labels that stand alone are a corpus of their own, which the gates of every evaluation protect."""
+    draft, was_met, met = fit.draft, fit.was_met, fit.met
     if within := [label.id for label in draft.labels if not stands_alone(label.record)]:
         undone = [id for id in within if id in was_met and id not in met]
         detail = f"{len(undone)} of {len(within)} turns that an operator labelled within a thread have regressed"

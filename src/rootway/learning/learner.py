@@ -24,7 +24,7 @@ from rootway.store import leases
 if TYPE_CHECKING:
     from rootway.evaluation import Corpus
     from rootway.learning.candidates import Candidate
-    from rootway.learning.inbox import Inbox
+    from rootway.learning.inbox import Inbox, Vectors
     from rootway.learning.parts import Ladder
 
 _WATCH_EVERY: Final = 60.0
@@ -50,6 +50,7 @@ class Learner:
         self.paused = False
         """Set under pressure: nothing is learned in the background."""
         self._one_run = threading.Lock()
+        self._vectors: Vectors | None = None
         self._follower = None if pinned else Follower(runtime, self.controller)
         runtime.texts.on_forget.append(self._forget)
         self._adaptation_moved = False
@@ -145,10 +146,11 @@ class Learner:
 
     def inbox(self, limit: int = 10, *, by: Principal = OPERATOR) -> "Inbox":
         """What is most worth an operator's time. It quotes turns."""
-        from rootway.learning.inbox import gather_inbox
+        from rootway.learning.inbox import Vectors, gather_inbox
 
         require_operator(by)
-        return gather_inbox(self._runtime, self.controller, limit)
+        self._vectors = vectors = self._vectors or Vectors()
+        return gather_inbox(self._runtime, self.controller, limit, vectors)
 
     def harm(self) -> str | None:
         """What has become more common, beyond noise, since the active artifacts were activated."""
@@ -222,6 +224,7 @@ class Learner:
         self._adaptation_moved = True
 
     def _forget(self, erased: set[str]) -> None:
+        self._vectors = None
         if erased and self.controller.version(ARTIFACTS):
             self._runtime.notices.publish(FORGOTTEN, "", None)
             self.catch_up()

@@ -13,6 +13,7 @@ from rootway.store.database import Runner
 
 _MAX_EXAMPLE: Final = 400
 _LIKE_TALK: Final = 0.75
+_FILLERS: Final = frozenset(("please", "it", "that", "and", "then"))
 
 
 class Wording:
@@ -43,10 +44,12 @@ class SmallTalk:
     """Knows a turn that has no subject of its own, such as "yes, go ahead"."""
 
     def __init__(self) -> None:
-        self._phrases = [words_of(phrase).keys() for phrase in SMALL_TALK]
+        self._phrases = [frozenset(words_of(phrase)) for phrase in SMALL_TALK]
+        self._words = frozenset().union(*self._phrases)
 
     def covers(self, request: str) -> bool:
         """Whether every word belongs to some stock phrase, most of which the turn repeats."""
-        words = words_of(request).keys()
-        used = (phrase for phrase in self._phrases if len(phrase & words) >= _LIKE_TALK * len(phrase))
-        return not words - {word for phrase in used for word in phrase} - {"please", "it", "that", "and", "then"}
+        words = set(words_of(request))
+        if not (telling := words - _FILLERS) <= self._words:
+            return False
+        return not telling.difference(*(one for one in self._phrases if len(one & words) >= _LIKE_TALK * len(one)))

@@ -73,7 +73,8 @@ def _replace(file: Path, body: bytes, mark: str) -> None:
     try:
         if file.read_bytes() != body:
             shutil.copy2(file, file.with_name(f"{file.name}.{mark}"))
-            shutil.copy(file, fresh).write_bytes(body)
+            shutil.copy(file, fresh)  # For its permissions.
+            fresh.write_bytes(body)
             fresh.replace(file)
     except OSError as error:
         with suppress(OSError):

@@ -112,7 +112,7 @@ class Findings:
         findings = sorted([*reviews, *corrected], key=lambda finding: finding.at)
         self._by_decision = {finding.decision: finding for finding in findings}
         self._by_words = {finding.fingerprint: finding for finding in findings if finding.fingerprint}
-        self._guarded = eligibility.private | {name for name, access in eligibility.access.items() if access != "open"}
+        self._eligibility = eligibility
 
     def of(self, comparison: Comparison) -> Finding | None:
         alike = None if comparison.workload == "follow_up" else self._by_words.get(comparison.fingerprint)
@@ -134,5 +134,6 @@ class Findings:
             return False
         finding, verdict = self.of(comparison), self.verdict(comparison)
         if finding and verdict == "both_wrong":
-            return finding.belongs in self._guarded or comparison.threatens == "severe_disagreement"
+            private, access = self._eligibility.private, self._eligibility.access.get(finding.belongs or "", "open")
+            return finding.belongs in private or access != "open" or comparison.threatens == "severe_disagreement"
         return verdict not in ("improvement", "both_acceptable")

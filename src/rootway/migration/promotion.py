@@ -156,9 +156,9 @@ def _class_gates(ours: Trial, theirs: Trial, moving: Sequence[Workload]) -> Iter
 def _contract_gates(parts: Parts) -> Iterator[Gate]:
     """A scorer's suite needs what builds it, so only the ladder can run that."""
     reports = (
-        parts.encoder and suites.check_encoder(parts.encoder),
-        parts.policy and suites.check_policy(parts.policy),
-        parts.selector and suites.check_selector(parts.selector),
+        suites.check_encoder(parts.encoder) if parts.encoder else None,
+        suites.check_policy(parts.policy) if parts.policy else None,
+        suites.check_selector(parts.selector) if parts.selector else None,
     )
     for report in filter(None, reports):
         broken = [row.name for row in report.gates if row.blocks]

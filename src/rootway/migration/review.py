@@ -72,21 +72,8 @@ class Review:
 
     def classify(self, decision: str, verdict: Verdict | None, mission: str | None, by: Principal) -> Disagreement:
         """Takes a verdict, or the `mission` that the turn belonged to (`general` for none), or both."""
-        require_operator(by)
         check_id(decision, "a decision's id")
-        body = comparisons.get(self._db, decision)
-        if body is None or not (comparison := _comparison(body)).differs:
-            raise NotFoundError(f"the routers have no disagreement on decision {decision}")
-        belongs = _label(comparison, verdict, mission and self._target(mission))
-        words = None if comparison.workload == "follow_up" else comparison.fingerprint
-        finding = Finding(decision, words, by.id, time.time(), belongs, verdict, comparison.pair)
-        findings = Findings([finding], (), self._runtime.live.effective.eligibility)
-        if verdict not in (None, derived := findings.verdict(comparison)):
-            raise InputError(f"if the turn belonged to {belongs}, the verdict is {derived}, not {verdict}")
-        comparisons.put_verdicts(self._db, [(decision, finding.at, _encode(finding))])
-        if findings.is_unexplained(comparison):
-            self._handover.stop(comparison.stop())
-        return _disagreement(comparison, findings, True)
+        return self._classify([(decision, verdict, mission and self._target(mission))], by)[0]
 
     def classify_from(self, corpora: Sequence["Corpus"], by: Principal) -> list[Disagreement]:
         """A case labels the turns that have its words, and its thread if it names one."""
@@ -95,13 +82,35 @@ class Review:
             raise InputError("a holdout stays sealed; classify from other cases")
         cases = (case for corpus in corpora for case in corpus.cases if case.counts and case.not_mission is None)
         labels = {(case.thread, runtime.fingerprint(case.text)): case.mission or GENERAL for case in cases}
-        classified = []
+        words: list[tuple[str, Verdict | None, str | None]] = []
         for each in self.disagreements():
             if each.verdict is None and (record := runtime.records.find(each.decision)):
                 threads = (record.decision.thread, *([] if each.workload == "follow_up" else [None]))
                 found = (labels.get((thread, record.fingerprint)) for thread in threads)
                 if label := next(filter(None, found), None):
-                    classified.append(self.classify(each.decision, None, label, by))
+                    words.append((each.decision, None, self._target(label)))
+        return self._classify(words, by)
+
+    def _classify(self, words: Sequence[tuple[str, Verdict | None, str | None]], by: Principal) -> list[Disagreement]:
+        """All are stored, or none."""
+        require_operator(by)
+        rows, classified, stops = [], [], []
+        for decision, verdict, mission in words:
+            body = comparisons.get(self._db, decision)
+            if body is None or not (comparison := _comparison(body)).differs:
+                raise NotFoundError(f"the routers have no disagreement on decision {decision}")
+            belongs = _label(comparison, verdict, mission)
+            fingerprint = None if comparison.workload == "follow_up" else comparison.fingerprint
+            finding = Finding(decision, fingerprint, by.id, time.time(), belongs, verdict, comparison.pair)
+            findings = Findings([finding], (), self._runtime.live.effective.eligibility)
+            if verdict not in (None, derived := findings.verdict(comparison)):
+                raise InputError(f"if the turn belonged to {belongs}, the verdict is {derived}, not {verdict}")
+            rows.append((decision, finding.at, _encode(finding)))
+            classified.append(_disagreement(comparison, findings, True))
+            stops += [comparison.stop()] if classified[-1].unexplained else []
+        comparisons.put_verdicts(self._db, rows)
+        if stops:
+            self._handover.stop(stops[0])
         return classified
 
     def _target(self, mission: str) -> str:

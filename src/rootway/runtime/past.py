@@ -112,7 +112,7 @@ def on_every_core(
     """`work(past, live, piece)` for each piece, in order."""
     elsewhere = None
     if not past.store.in_memory and (live is None or is_portable(live.parts)):
-        build = live and partial(_build_again, live.effective.id, live.loaded, live.parts, live.artifacts)
+        build = partial(_build_again, live.effective.id, live.loaded, live.parts, live.artifacts) if live else None
         elsewhere = partial(_open, work, past.store.location, build)
     return spread(partial(work, past, live), elsewhere, pieces, workers)
 

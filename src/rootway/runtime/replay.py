@@ -80,7 +80,11 @@ def _ask(runtime: "Runtime", record: Record, asked: AskModel, senses: Senses) ->
     long = len(senses.request) > asked.budget.context_characters
     text = senses.reading.focus if long and senses.reading else senses.request
     intake = replace(record.intake, id=new_id(time.time()))
-    return finish(runtime.services.ask_model(asked, text, intake, senses.live, INLINE))
+
+    async def asking() -> Evidence | None:
+        return await runtime.services.ask_model(asked, text, intake, senses.live, INLINE)
+
+    return finish(asking())
 
 
 def _replay(past: Past, reader: LiveState | None, piece: Query) -> tuple[int, int, list[str]]:
