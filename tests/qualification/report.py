@@ -6,14 +6,17 @@ usage: scripts/qualify [--report FILE] [PYTEST OPTIONS]
 import argparse
 import json
 import platform
+import sqlite3
+import subprocess
 import sys
 import time
 from collections import Counter
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
 
+from tests.postgres import program
 from tests.qualification.requirements import REQUIREMENTS
 
 COUNTS = ("expected", "found", "run", "skipped", "failed")
@@ -23,12 +26,17 @@ class Outcomes:
     """A pytest plugin. A test's outcome is the worst of its phases."""
 
     def __init__(self):
-        self.tests = {}
+        self.tests, self.seconds = {}, Counter()
 
     def pytest_itemcollected(self, item):
         self.tests[item.nodeid] = "not run"
 
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids):
+        self.tests = dict.fromkeys(ids, "not run") | self.tests
+
     def pytest_runtest_logreport(self, report):
+        self.seconds[report.nodeid] += report.duration
         if self.tests.get(report.nodeid) != "failed" and (report.when == "call" or not report.passed):
             self.tests[report.nodeid] = report.outcome
 
@@ -55,19 +63,36 @@ def holds(counts):
     )
 
 
+def versions():
+    """The commit stands for the fixtures and their configuration."""
+
+    def output(*command):
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+    return {
+        "commit": output("git", "describe", "--always", "--dirty"),
+        "python": platform.python_version(),
+        "sqlite": sqlite3.sqlite_version,
+        "postgresql": output(program("postgres"), "--version"),
+        "packages": dict(sorted((package.name, package.version) for package in distributions())),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--report", type=Path, help="Also write the counts and every test's outcome as JSON.")
+    parser.add_argument(
+        "--report", type=Path, help="Also write the counts, the versions, and each test's outcome and seconds as JSON."
+    )
     arguments, for_pytest = parser.parse_known_args()
     outcomes, started = Outcomes(), time.monotonic()
     status = pytest.main(["--quiet", "-m", "slow or not slow", *for_pytest], plugins=[outcomes])
     rows = {name: count(wanted, outcomes.tests) for name, wanted in REQUIREMENTS.items()}
     rows["All tests"] = count(sorted({test.partition("::")[0] for test in outcomes.tests}), outcomes.tests)
     if arguments.report:
-        versions = {"rootway": version("rootway"), "python": platform.python_version(), "pytest": pytest.__version__}
         seconds = round(time.monotonic() - started)
-        report = {"requirements": rows, "pytest_status": int(status), "versions": versions, "seconds": seconds}
-        arguments.report.write_text(json.dumps(report | {"tests": outcomes.tests}, indent=1))
+        report = {"requirements": rows, "pytest_status": int(status), "versions": versions(), "seconds": seconds}
+        tests = {test: [outcome, round(outcomes.seconds[test], 3)] for test, outcome in outcomes.tests.items()}
+        arguments.report.write_text(json.dumps(report | {"tests": tests}, indent=1))
     print(f"\n{'':72}", *(f"{name:>8}" for name in COUNTS))
     for name, counts in rows.items():
         print(f"{'ok' if holds(counts) else 'FAIL':5}{name:67}", *(f"{counts[column]:8}" for column in COUNTS))

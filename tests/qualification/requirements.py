@@ -76,6 +76,8 @@ REQUIREMENTS = {
         "tests/spine/test_store_faults.py",
         "tests/cluster/test_chaos.py",
     ],
+    "A failover loses nothing that was acknowledged": ["tests/cluster/test_failover.py"],
+    "A threaded turn costs two round trips": ["tests/cluster/test_round_trips.py"],
     "Mutants are caught": ["tests/qualification/test_mutants.py"],
     "Parsers and the API survive fuzzing": [
         "tests/directives/test_properties.py",

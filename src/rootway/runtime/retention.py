@@ -56,7 +56,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
     while content.expire(store.texts, older_than(retention.text_days), now):
         erased = True
         yield
-    threads.drop_idle(store.facts, older_than(retention.thread_days))
+    yield from threads.drop_idle(store.facts, older_than(retention.thread_days))
     before = older_than(retention.record_days)
     receipts.drop_spent(store.facts, before, now)
     if before:

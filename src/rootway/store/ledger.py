@@ -6,7 +6,20 @@ from typing import Any, Final
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Column, Float, Index, Integer, LargeBinary, Select, Table, Text, bindparam, func, select
+from sqlalchemy import (
+    Column,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    func,
+    literal_column,
+    select,
+)
 
 from rootway.contracts.ids import first_id_at
 from rootway.contracts.record import Exchange, Outcome, Record
@@ -32,9 +45,10 @@ decisions = Table(
     Index(None, "disposition", "id"),
     Index(None, "principal", "id"),
 )
-for _name in ("thread", "end_user"):
-    _given = decisions.c[_name].is_not(None)
-    Index(None, decisions.c[_name], decisions.c.id, sqlite_where=_given)
+_USER = func.coalesce(decisions.c.end_user, literal_column("''"))
+# Many users may give their threads one name.
+Index("decisions_by_thread", decisions.c.thread, _USER, decisions.c.id, sqlite_where=decisions.c.thread.is_not(None))
+Index(None, decisions.c.end_user, decisions.c.id, sqlite_where=decisions.c.end_user.is_not(None))
 
 outcomes = Table(
     "outcomes",
@@ -53,8 +67,9 @@ _COLUMNS: Final = decisions.c.keys()
 _GET = Statement(select(decisions.c.body).where(decisions.c.id == bindparam("id")))
 _EXCHANGES = Statement(
     select(*(decisions.c[name] for name in Exchange._fields))
-    .where(decisions.c.thread == bindparam("thread"), decisions.c.principal == bindparam("principal"))
-    .where(func.coalesce(decisions.c.end_user, "") == bindparam("user"))
+    .where(decisions.c.thread == bindparam("thread"), bindparam("user") == _USER)
+    # An expression has no index, so the thread's is taken.
+    .where(decisions.c.principal.concat("") == bindparam("principal"))
     .order_by(decisions.c.id.desc())
     .limit(bindparam("limit"))
 )
@@ -203,7 +218,7 @@ def _filtered(clause: Select[Any], query: Query) -> Select[Any]:
         *(field == value for field, value in equal[:1]),
         # SQLite would take any one of the indexes, and may then read the whole ledger. An expression has none.
         *(field.concat("") == value for field, value in equal[1:]),
-        *([column.end_user.is_(None)] if query.user == "" else []),
+        *([] if query.user is None else [query.user == _USER]),
         *(column.id > bound for bound in above if bound is not None),
         *(column.id < bound for bound in below if bound is not None),
     )

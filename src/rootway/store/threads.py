@@ -1,7 +1,9 @@
 """Each thread's snapshot. Its parts are columns of their own, so that one writer never undoes another."""
 
+from collections.abc import Iterator
+
 import msgspec
-from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, func, select
 
 from rootway.contracts.thread import NEW_THREAD, Head, Orders, Snapshot
 from rootway.store.changes import epochs
@@ -30,7 +32,14 @@ _WRITE_HEAD = upsert(threads, "key", "latest", "head", "asked")
 _WRITE_ORDERS = upsert(threads, "key", "orders")
 _WRITE_HELD = upsert(threads, "key", "held")
 _MARK_ASKED = Statement(threads.update().where(_THIS, threads.c.latest == bindparam("decision")).values(asked=1))
-_DROP_IDLE = Statement(threads.delete().where(threads.c.latest < bindparam("before"), threads.c.orders.is_(None)))
+_BEYOND = threads.c.key > bindparam("after")
+_BATCH = select(threads.c.key).where(_BEYOND).order_by(threads.c.key).limit(5000).subquery()
+_LAST_OF_BATCH = Statement(select(func.max(_BATCH.c.key)))
+_DROP_IDLE = Statement(
+    threads.delete()
+    .where(_BEYOND, threads.c.key <= bindparam("last"))
+    .where(threads.c.latest < bindparam("before"), threads.c.orders.is_(None))
+)
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_head = msgspec.msgpack.Decoder(Head).decode
@@ -72,6 +81,13 @@ def mark_asked(db: Database, key: str, decision: str, patience: float) -> None:
     db.run(_MARK_ASKED, {"thread": key, "decision": decision}, patience)
 
 
-def drop_idle(db: Runner, before: str) -> None:
-    """A thread under standing orders is never dropped."""
-    db.run(_DROP_IDLE, {"before": before})
+def drop_idle(db: Runner, before: str) -> Iterator[None]:
+    """Yields after each batch, so that no writer waits long. A thread under standing orders is never dropped."""
+    after = ""
+    while True:
+        ((last,),) = db.run(_LAST_OF_BATCH, {"after": after})
+        if last is None:
+            return
+        db.run(_DROP_IDLE, {"after": after, "last": last, "before": before})
+        after = last
+        yield

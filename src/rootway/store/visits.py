@@ -23,7 +23,8 @@ past AS (
     FROM found, LATERAL (
         SELECT id, mission, disposition, private, carried, fingerprint FROM decisions
         WHERE thread = split_part(key, chr(31), 3) COLLATE "default"
-            AND principal || chr(31) || coalesce(end_user, '') || chr(31) || thread = key
+            AND coalesce(end_user, '') = split_part(key, chr(31), 2) COLLATE "default"
+            AND principal || '' = split_part(key, chr(31), 1)
         ORDER BY id DESC LIMIT :depth
     ) e
 )
