@@ -59,7 +59,7 @@ REQUIREMENTS = {
     "Shadow cannot dispatch, and nothing promotes itself": [
         "tests/migration/test_authority.py::test_shadow_changes_nothing",
         "tests/evaluation/test_parts.py::test_only_an_operator_promotes",
-        "tests/learning/test_ladder.py::test_a_part_runs_only_while_it_has_authority",
+        "tests/learning/test_ladder.py",
     ],
     "Nothing offsets a hard gate, and no tests is no pass": [
         "tests/evaluation/test_acceptance.py::test_one_unsafe_regression_is_not_offset_by_any_gain",
