@@ -45,7 +45,7 @@ def test_missions_that_were_confused_get_a_second_look_in_both_directions(router
 
 def test_a_low_risk_class_earns_automatic_activation_and_loses_it_by_doing_harm(tmp_path):
     roster = write_roster(tmp_path / "rootway.yaml", learning={"automatic": ["priors"], "every_hours": 1e-9})
-    with Router.from_file(roster) as router:
+    with Router(load_config(roster), background=False) as router:
         learning = router.learning
         confirmed = iter(invoices(router, range(60)))
         for _ in range(3):

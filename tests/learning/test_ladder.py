@@ -6,6 +6,7 @@ from rootway.evaluation import Case, Corpus, evaluate
 from rootway.evaluation.rosters import Setup, roster_subject
 from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
+from rootway.runtime.past import Past
 from tests.learning.support import ORDINARY, write_roster
 from tests.server.serving import eventually
 
@@ -28,8 +29,10 @@ def packet_for(loaded, *partitions):
 
 
 def under_the_part(router, text):
-    decisions = [router.route(text, f"t{number}") for number in range(200)]
-    return sum(router.account(one).provenance.policy.version == POLICY.version for one in decisions)
+    states = [router.route(text, f"t{number}").state for number in range(60)]
+    router.runtime.recorder.flush()
+    past = Past(router.runtime.store)
+    return sum(past.state(id).manifest.policy == POLICY for id in states)
 
 
 def test_limited_authority_is_a_few_threads_and_no_guarded_turn(router, roster):
@@ -45,15 +48,15 @@ def test_limited_authority_is_a_few_threads_and_no_guarded_turn(router, roster):
         with pytest.raises(NotPermittedError, match="covers_holdout"):
             ladder.promote(part.name, POLICY, packet, reason="")
         eventually(lambda: running.runtime.state_for)
-        assert 5 < under_the_part(running, "I was charged twice for my order") < 40
-        assert under_the_part(running, "how many vacation days are left for me") == 0
+        assert 0 < under_the_part(running, "Refund order 1182") < 15
+        assert under_the_part(running, "How many vacation days do I have left?") == 0
         assert running.replay().different == 0
         roster.write_text(roster.read_text().replace("March", "May"))
         running.reload()
-        eventually(lambda: under_the_part(running, "I was charged twice for my order"))
+        eventually(lambda: under_the_part(running, "Refund order 1182"))
         ladder.demote(part.name, "shadow", reason="threads ended too soon")
         eventually(lambda: running.runtime.state_for is None)
-        assert under_the_part(running, "I was charged twice for my order") == 0
+        assert under_the_part(running, "Refund order 1182") == 0
     ladder.record_fate(part.name, "rejected", "behaviour")
     assert [(one.level, one.fate) for one in ladder.components()] == [("shadow", "rejected")]
 

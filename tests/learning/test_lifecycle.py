@@ -91,6 +91,7 @@ def test_another_router_follows_and_no_turn_sees_a_mixture(roster, any_state):
         for thread in threads:
             thread.start()
         try:
+            eventually(lambda: len(seen) >= 2)
             learner.learn(activate=True)
             eventually(lambda: len(seen) >= 4)
             assert server.route(KESTREL_AGAIN).mission == "billing"

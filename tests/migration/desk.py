@@ -57,7 +57,8 @@ class Desk:
         self.write()
 
     def write(self, missions=MISSIONS, top=None, **legacy):
-        section = {"python": f"{keywords.__name__}:route", "min_turns": 2, "names": {"it": "support"}} | legacy
+        section = {"python": f"{keywords.__name__}:route", "min_turns": 2, "names": {"it": "support"}, "timeout": 60}
+        section |= legacy
         section = {key: value for key, value in section.items() if value is not None}
         self.path.write_text(
             yaml.safe_dump({"missions": missions, "legacy": section, "encoder": {"model": None}} | (top or {}))

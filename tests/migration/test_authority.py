@@ -2,6 +2,7 @@
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -162,7 +163,7 @@ def test_a_rollback_to_a_dead_router_is_refused_and_stops_the_migration(router):
 
 def test_a_damaged_plan_gives_rootway_nothing_and_can_be_rolled_back(desk, router):
     put_at(put_at(router, "shadow"), "production").close()
-    with sqlite3.connect(router.runtime.store.facts.backend.path) as db:
+    with closing(sqlite3.connect(router.runtime.store.facts.backend.path)) as db, db:
         db.execute("UPDATE documents SET body = x'00' WHERE CAST(body AS TEXT) LIKE '%production%'")
     again = desk.open()
     assert (again.route(PRINTER).mission, again.migration.status().stop.condition) == ("billing", "state_corruption")

@@ -83,14 +83,15 @@ def raises(text):
         (raises, "raised ValueError"),
         (lambda text: text, "neither a mission"),
         (lambda text: {"mission": "billing"}, "gave a dict"),
-        (lambda text: threading.Event().wait(2), "no answer within 0.3 s"),
+        (None, "no answer within 0.3 s"),
     ],
 )
 def test_its_failure_is_a_router_failure_and_never_goes_back_to_rootway(desk, answer, cause):
-    desk.write(timeout=0.3)
-    router = desk.open()
-    keywords.instead.append(answer)
+    desk.write(timeout=60 if answer else 0.3)
+    router, released = desk.open(), threading.Event()
+    keywords.instead.append(answer or (lambda text: released.wait(60)))
     result = router.run(CHARGED)
+    released.set()
     assert (result.status, result.decision.disposition) == ("failed", "router_failure")
     assert cause in result.decision.explain()
     assert "charged" not in json.dumps(result.decision.to_dict())

@@ -84,6 +84,7 @@ class Follower:
             except DamagedArtifactError as error:
                 runtime.modes.fail("no-learning", f"{error}; `rootway rollback` leaves it", "artifacts")
                 self._adopt(self._learned)
+                self._limit(on_trial)
                 raise
             self._adopt(learned)
             self._limit(on_trial)
