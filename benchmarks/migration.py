@@ -35,11 +35,13 @@ def no_mission(text: str) -> None:
 
 def measure(folder: Path, stages: dict[Workload, Stage] | None) -> dict[str, float]:
     path, cases = folder / "rootway.yaml", read_cases(folder)
-    section = "\nlegacy: {python: 'migration:no_mission', local: true}\n" if stages else ""
+    section = "\nlegacy: {python: 'benchmarks.migration:no_mission', local: true}\n" if stages else ""
     texts = [case["text"] for case in cases[:: max(1, len(cases) // TURNS)]]
     loaded = load_config(path, path.read_text(encoding="utf-8") + section)
     with tempfile.TemporaryDirectory() as state, Router(loaded, state) as router:
         if stages:
+            if not (probe := router.migration.probe()).ok:
+                raise SystemExit(probe.detail)
             Controller(router.runtime.store.facts).restrict(PLAN, Plan(stages), against=BASELINE, by=OPERATOR)
         router.route("hello")
         seconds, cpu = [], time.process_time()
