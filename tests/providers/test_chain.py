@@ -137,6 +137,11 @@ def test_work_is_not_deferred_when_waiting_cannot_help(failure):
     assert (service.status, service.retry_after) == ("failed", None)
 
 
+def test_a_reply_that_broke_off_is_not_deferred_for_an_earlier_providers_key():
+    failures = {"a/x": Failure("missing_key"), "b/x": Failure("stream_cut", streamed=True)}
+    assert walk(plan_for(PAIR, shortfall="defer"), failures).status == "failed"
+
+
 def test_when_all_are_cooling_down_one_is_tried_and_the_error_says_when_to_retry():
     health = Health(providers={"a": Standing(down_since=0, until=40), "b": Standing(down_since=0, until=20)})
     service = walk(plan_for(PAIR, health=health), {"b/x": Failure("throttled", status=429, retry_after=30)})
