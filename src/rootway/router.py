@@ -129,10 +129,10 @@ class Router:
         """Route turns that share no thread, in order. The encoder, which is most of the work, runs on every core."""
         if isinstance(texts, str):
             raise InputError("route_many takes a list of turns; for one turn, use route")
-        turns = iter(texts)
+        turns = (replace(self._turn(text, None, None, None, principal, True), is_traffic=False) for text in texts)
         batches = iter(lambda: list(islice(turns, _BATCH)), [])
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            routed = pool.map(lambda batch: [self.route(text, principal=principal) for text in batch], batches)
+            routed = pool.map(lambda batch: [self.runtime.route(turn).decision for turn in batch], batches)
             return [decision for batch in routed for decision in batch]
 
     def run(self, text: str, thread: str | None = None, **options: Unpack[RunOptions]) -> Result:

@@ -15,6 +15,13 @@ SUPPORT = {"examples": ["The app crashes when I log in", "How do I reset my pass
 HEALTH = {"examples": ["Show my blood test results", "Refill my prescription", "What did the doctor say of my scan?"]}
 TWO = {"billing": BILLING, "support": SUPPORT}
 
+FORMS = ("show my {}", "I have a problem with the {}", "change the {}", "where is my {}?", "cancel the {}", "new {}")
+SUBJECTS = ("invoice", "password", "flight", "prescription", "parcel", "mortgage", "laptop", "timesheet", "haircut")
+THOROUGH = {subject: {"examples": [form.format(subject) for form in FORMS]} for subject in SUBJECTS}
+_NEAR = "receipt login train vitamin letter rent tablet calendar beard budget username airport clinic envelope"
+NEAR_MISSES = [form.format(subject) for form in FORMS for subject in _NEAR.split()]
+NEAR_MISSES += [f"{text}, please" for text in NEAR_MISSES]
+
 
 def config_of(missions, **settings):
     return msgspec.convert({"missions": missions, **settings}, Config)

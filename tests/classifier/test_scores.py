@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from rootway.routing.classifier.algebra import solve_ridge
 from rootway.routing.classifier.lexicon import unit_rows
-from rootway.routing.classifier.traffic import estimate_share, unowned_factor
-from tests.classifier.rosters import HEALTH, TWO, scorers_of
+from rootway.routing.policy import Policy
+from tests.classifier.rosters import HEALTH, SUPPORT, TWO, scorers_of
 
 PIECES = [
     "refund ",
@@ -59,7 +59,7 @@ def test_the_runner_up_does_not_inherit_a_mission_off_the_shortlist(scorers):
 
 def test_the_encoder_finds_a_paraphrase_buried_in_another_request(scorers):
     reading = scorers.classifier.read("Refund order 1182, I have chest pains")
-    assert reading.chance(frozenset({"health"}), scorers.encoder) > 0.1
+    assert reading.chance(frozenset({"health"}), scorers.encoder) > Policy().private
 
 
 def test_scores_depend_on_neither_order_nor_threads(scorers):
@@ -87,12 +87,12 @@ def test_a_large_roster_with_merged_examples_still_routes():
     assert topics[0] in evidence.missions
 
 
-@pytest.mark.parametrize(("share", "assumed"), [(0.3, None), (0.65, None), (0.65, 0.5)])
-def test_the_share_of_no_match_is_recovered_without_labels(share, assumed):
-    draw = np.random.default_rng(0)
-    signs = draw.normal(np.where(draw.random(3000) < share, 1, -1))
-    odds = np.exp(2 * signs) / 4 * unowned_factor(assumed)
-    assert estimate_share((odds / (1 + odds)).tolist(), assumed) == pytest.approx(share, abs=0.04)
+def test_a_mission_does_not_win_by_having_more_examples():
+    verbs = ("cancel", "change", "track", "check", "repeat", "split", "delay", "confirm", "find", "print")
+    orders = [f"{opening}{verb} my order" for verb in verbs for opening in ("", "please ", "can you ", "I want to ")]
+    missions = {"orders": {"examples": orders}, "refunds": {"examples": ["I want my money back", "Issue a refund"]}}
+    classifier = scorers_of({**missions, "support": SUPPORT}).classifier
+    assert classifier.read("I want a refund for the order").evidence().missions[0] == "refunds"
 
 
 @pytest.mark.parametrize("shortfall", [0, 0.3], ids=["near copies", "not positive definite"])

@@ -50,7 +50,8 @@ def test_only_a_real_question_is_open(reply, asks):
     ("text", "manner"),
     [
         ("On another note, the fridge", "new_topic"),
-        ("ok, now book a table", "request"),
+        ("ok, now book a table", "addition"),
+        ("book a table right now", "request"),
         ("I’d like a window seat", "request"),
         ("my server is down", "request"),
         ("bitte schick mir meine Rechnung", "request"),

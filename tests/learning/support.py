@@ -29,8 +29,8 @@ MISSIONS = {
     ],
 }
 
-KESTREL = "reconcile the kestrel batch for Tuesday"
-KESTREL_AGAIN = "please reconcile yesterday's kestrel batch"
+KESTREL = "reconcile the kestrel batch for Leeds"
+KESTREL_AGAIN = "please reconcile the northern kestrel batch"
 LANTERN = "enrol me in the lantern mentoring circle"
 LANTERN_AGAIN = "how do I enrol in a lantern mentoring circle"
 ORDINARY = {

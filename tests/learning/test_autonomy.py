@@ -6,23 +6,12 @@ from rootway import Router
 from rootway.config import load_config
 from rootway.contracts.errors import ConfigError
 from rootway.learning.adaptation import AUTOMATIC
-from rootway.learning.errors import NothingToLearnError
-from rootway.routing.classifier.background import OTHER_SUBJECTS
 from rootway.routing.policy import Policy
 from tests.learning.support import taught, teach, write_roster
 
 
 def invoices(router, numbers):
     return [router.route(f"Send me a copy of invoice {number}") for number in numbers]
-
-
-def test_the_share_of_no_match_is_learned_from_unlabelled_traffic_by_bounded_steps(router):
-    for text in OTHER_SUBJECTS[:120]:
-        router.route(text)
-    candidate = router.learn(activate=True)
-    assert (candidate.report.classes, candidate.learned.no_match_share) == (("calibration",), 0.35)
-    with pytest.raises(NothingToLearnError):
-        router.learn()
 
 
 def test_a_row_that_is_often_corrected_gets_a_higher_bar_and_nothing_else_moves(router):

@@ -16,6 +16,8 @@ _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 _WORTH_THREADS = 16
+_GIST = 0.15
+"""The marks round a text carry its vague gist. With some of that taken from its words, near subjects stand apart."""
 
 
 class OnnxEncoder:
@@ -36,12 +38,13 @@ class OnnxEncoder:
             tokenizer.padding = None
             tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
             self._tokenizer = tokenizer.compile()
+            self._marks = frozenset(self._tokenizer.encode("").ids)
             self._inputs = [given.name for given in self._session.get_inputs()]
             self._outputs = [self._session.get_outputs()[0].name]
             self._width = len(self._encode_one("ready"))
         except Exception as error:  # Neither library has a base class for its errors.
             raise EncoderUnavailableError(f"The encoder {model} could not be loaded from {graph}: {error}") from error
-        self.id = _fingerprint((graph, vocabulary), f"{settings.pooling} {settings.prefix}")
+        self.id = _fingerprint((graph, vocabulary), f"{settings.pooling} {settings.prefix} {_GIST}")
 
     def encode(self, texts: Sequence[str]) -> Floats:
         # One run for each text: an int8 graph scales by the whole batch, which would make a vector depend on others.
@@ -54,13 +57,19 @@ class OnnxEncoder:
 
     def _encode_one(self, text: str) -> Floats:
         whole = (self._settings.prefix + text[:_MAX_CHARACTERS]).encode(errors="replace").decode()
-        ids = np.array([self._tokenizer.encode(whole).ids], np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        ids = self._tokenizer.encode(whole).ids
+        rows = np.array([[ids], [[1] * len(ids)], [[0] * len(ids)]], np.int64)
+        known = dict(zip(("input_ids", "attention_mask", "token_type_ids"), rows, strict=True))
         output = self._session.run(self._outputs, {name: known[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
-            output = output[0] if self._settings.pooling == "first" else output.sum(0)
+            output = output[0] if self._settings.pooling == "first" else self._weights(ids).dot(output)
         vector: Floats = output / (float(output @ output) ** 0.5 or 1.0)
         return vector
+
+    def _weights(self, ids: Sequence[int]) -> Floats:
+        marks = len(self._marks)
+        against = -_GIST * max(len(ids) - marks, 1) / max(marks, 1)
+        return np.array([against if token in self._marks else 1.0 for token in ids], np.float32)
 
 
 def _fingerprint(files: Sequence[Path], settings: str) -> str:

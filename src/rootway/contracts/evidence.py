@@ -23,6 +23,7 @@ Source = Literal[
     "semantic",
     "model",
     "legacy",
+    "traffic",
 ]
 
 
@@ -30,7 +31,7 @@ class Evidence(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
     """A claim for or against some missions, the best supported first.
 
     A scorer's `strengths` are calibrated chances that each mission owns the turn, and `unowned` is the chance that
-    none does. `age` is in seconds. `note` is a fixed label or an id, never a user's words.
+    none does; for `traffic`, of any turn. `age` is in seconds. `note` is a fixed label or an id, never a user's words.
     """
 
     source: Source

@@ -25,6 +25,7 @@ _SOURCES: Final = {
     "semantic": "the turn's meaning, by the encoder",
     "model": "a model's cited verdict",
     "legacy": "the legacy router chose",
+    "traffic": "the share of turns that no mission owns, by which the chances above are weighed",
 }
 _RUNGS: Final[dict[Rung, str]] = {
     "intuition": "the fast path",
@@ -98,6 +99,8 @@ def _evidence(evidence: Evidence) -> str:
     if evidence.strengths:
         chances = [f"{m} {s:.0%}" for m, s in list(zip(evidence.missions, evidence.strengths, strict=True))[:3]]
         subject = ", ".join((*chances, f"no mission {evidence.unowned:.0%}"))
+    elif evidence.source == "traffic":
+        subject = f"{evidence.unowned:.0%}"
     else:
         subject = ", ".join(evidence.missions) or "no mission"
     if evidence.source == "legacy" and evidence.opposes:

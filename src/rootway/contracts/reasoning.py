@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 else:
     Floats = object  # Importing numpy here would slow every command's start.
 
-Manner = Literal["new_topic", "standalone", "request", "remark"]
-"""How a turn is put: as a change of subject, as a request that stands alone, or as neither."""
+Manner = Literal["new_topic", "standalone", "addition", "request", "remark"]
+"""How a turn is put: as a change of subject, as a request (alone, added to the last, or plain), or as neither."""
 
 
 class Encoders(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -45,6 +45,8 @@ class Intake(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     legacy: Evidence | None = None
     """The choice of the router that rootway is replacing, where that one has the authority."""
     mandate: Mandate | None = None
+    no_match_share: float | None = None
+    """As observed in the recent traffic of this key, where that is unusually high."""
 
 
 class Findings(Struct, array_like=True, omit_defaults=True, gc=False):

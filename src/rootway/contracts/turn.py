@@ -46,6 +46,8 @@ class Turn(Struct, frozen=True, gc=False):
     """The choice of the router that rootway is replacing, where that one has the authority."""
     mandate: Mandate | None = None
     visit: "Visit | None" = None
+    is_traffic: bool = True
+    """False in a batch or a test, whose results must not depend on the order of its turns."""
 
     @property
     def may_direct(self) -> bool:

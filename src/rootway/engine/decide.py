@@ -27,7 +27,7 @@ from rootway.engine.working import WorkingRecord
 from rootway.governance.privacy import is_private
 from rootway.routing.budget import Progress, issue_budget
 from rootway.routing.consequence import classify
-from rootway.routing.intuition import continuity_evidence, directive_evidence, orders_after
+from rootway.routing.intuition import continuity_evidence, directive_evidence, orders_after, traffic_evidence
 from rootway.routing.policy import Budget, Row
 from rootway.routing.selection import Selection, fresh_owner, select_directed, select_inferred, shortlist
 from rootway.routing.ties import tied_missions
@@ -109,6 +109,9 @@ def _choose(record: WorkingRecord) -> Stage[bool]:
         for evidence in scored.evidence:
             record.add(evidence)
         record.findings.private, record.findings.second = scored.private, scored.second
+        configured = state.config.no_match_share
+        if (configured or intake.no_match_share or state.policy.no_match_share) and not fresh_owner(claims):
+            record.add(traffic_evidence(configured, intake.no_match_share, state.policy))
     progress = Progress(intake.has_encoder, intake.model_from)
     while True:
         selection = directed or select_inferred(claims, state.eligibility.unranked, state.policy)

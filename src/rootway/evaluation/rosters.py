@@ -130,7 +130,7 @@ class _Sandbox:
         self._catalog = Catalog(config.providers, config.provider_policy, runtime.live.parts.selector)
 
     def route(self, text: str, *, thread: str | None = None) -> Decision:
-        return self._runtime.route(Turn(text, thread, typed=self._reads_directives)).decision
+        return self._runtime.route(Turn(text, thread, typed=self._reads_directives, is_traffic=False)).decision
 
     def observe(self, decision: Decision, *, reply: str) -> None:
         self._runtime.observe(decision, reply)

@@ -55,7 +55,6 @@ def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
         examples=examples,
         policy=_policy(learned),
         rule=_rule(learned.rules, requests),
-        no_match_share=learned.no_match_share,
         confused=frozenset((pair.routed, pair.belonged) for pair in learned.confusions),
         priors={mission: support.strong for mission, support in learned.priors.items()},
     )
@@ -63,11 +62,11 @@ def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
 
 def _policy(learned: Learned) -> Policy | None:
     """Only a bar can move, and only upwards: the order of the rows and the privacy floor stay the factory's."""
-    if not learned.thresholds:
+    if not (learned.thresholds or learned.no_match_share):
         return None
     bars: dict[str, float] = {name: bar for name, bar in learned.thresholds.items()}  # noqa: C416
     rows = tuple(replace(row, at_least=max(row.at_least, bars.get(row.name, 0))) for row in ROWS)
-    return Policy(version=f"{Policy().version}+learned", rows=rows)
+    return Policy(version=f"{Policy().version}+learned", rows=rows, no_match_share=learned.no_match_share or 0.0)
 
 
 def _rule(rules: Sequence[Rule], requests: Mapping[str, str]) -> Callable[[str], Evidence | None] | None:

@@ -71,7 +71,7 @@ def draft(runtime: Runtime, live: LiveState, active: Learned) -> Draft:
         lessons=(*strong, *weak),
         rules=rules,
         thresholds={} if live.parts.policy else tuning.tune_thresholds(experience, active, state),
-        no_match_share=None if config.no_match_share else tuning.tune_no_match_share(experience.recent, active, state),
+        no_match_share=tuning.tune_no_match_share(experience.recent, active, state) if live.judges_traffic else None,
         confusions=tuning.confusion_pairs(history, names),
         priors=tuning.priors(history, names),
     )

@@ -8,10 +8,10 @@ from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
 from rootway.evaluation.intervals import share
 from rootway.learning.artifacts import Confusion, Learned, TunedRow
-from rootway.learning.experience import Experience, chance_of, is_inferred, stands_alone
+from rootway.learning.experience import Experience, is_inferred, stands_alone
 from rootway.memory.history import History, Support
-from rootway.routing.classifier.traffic import USUAL_SHARE, estimate_share
 from rootway.routing.policy import ROWS
+from rootway.routing.traffic import USUAL_SHARE, Traffic
 
 STEP_FOR_A_CORRECTION: Final = 0.005
 MAX_THRESHOLD_STEP: Final = 0.05
@@ -48,9 +48,11 @@ def tune_no_match_share(recent: Sequence[Record], active: Learned, state: str) -
     alone = {r.fingerprint: r for r in recent if r.decision.state == state and is_inferred(r) and stands_alone(r)}
     if len(alone) < _TURNS_NEEDED:
         return active.no_match_share
-    chances = [chance_of(record, GENERAL) for record in alone.values()]
+    traffic = Traffic()
+    for record in alone.values():
+        traffic.add(record)
     now = active.no_match_share or USUAL_SHARE
-    step = max(estimate_share(chances, active.no_match_share), USUAL_SHARE) - now
+    step = (traffic.share or USUAL_SHARE) - now
     if abs(step) < _SHARE_NOISE:
         return active.no_match_share
     moved = round(now + max(-MAX_SHARE_STEP, min(step, MAX_SHARE_STEP)), 2)

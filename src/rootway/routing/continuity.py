@@ -1,6 +1,7 @@
 """Stay or switch: whether what a turn says is enough to take it from the thread's owner."""
 
 import re
+from math import sqrt
 from typing import Final
 
 from rootway.contracts.evidence import Evidence
@@ -12,8 +13,9 @@ _OFFER_OF_MORE: Final = re.compile(
     r"|(?:further|more|other) (?:help|assist\w*)|(?:help|assist)(?: you)? (?:further|more|today))\b",
     re.IGNORECASE,
 )
-_LEAST_CHANCE: Final = 0.01
-"""No calibration is trusted below this."""
+# No calibration is trusted beyond these.
+_LEAST_UNOWNED: Final = 0.01
+_GREATEST_ODDS: Final = 10_000
 
 
 def asks_something(reply: str) -> bool:
@@ -33,15 +35,19 @@ def may_be_shift(lexical: Evidence, owner: str, policy: Policy) -> bool:
     return lexical.missions[0] != owner and lexical.strengths[0] >= floor
 
 
-def should_switch(semantic: Evidence, rival: str, owner: str, manner: str, asked: bool, policy: Policy) -> bool:
+def should_switch(lexical: Evidence, semantic: Evidence, rival: str, owner: str, asked: bool, policy: Policy) -> bool:
     """The rival must beat both readings under which the turn stays: it is the owner's, or it has no subject."""
-    chances = dict(zip(semantic.missions, semantic.strengths, strict=True))
-    least = policy.shift if manner == "new_topic" else policy.switch_after_question if asked else policy.switch
-    if chances[rival] < least:
+    manner, chance = lexical.note, semantic.strengths[semantic.missions.index(rival)]
+    if chance < (policy.shift if manner == "new_topic" else policy.switch_after_question if asked else policy.switch):
         return False
     bars = policy.bars_after_question if asked else policy.bars
-    bar = bars.remark if manner == "remark" else bars.new_topic if manner == "new_topic" else bars.request
-    if not (asked and manner == "remark"):
-        # The fewer the missions, the likelier it is that a change of subject goes to this one.
-        bar *= min(len(chances) - 1, policy.many_rivals) / policy.many_rivals
-    return chances[rival] >= bar * (chances.get(owner, 0.0) + _LEAST_CHANCE) * (semantic.unowned + _LEAST_CHANCE)
+    bar: float = getattr(bars, manner, bars.request)
+    # The fewer the missions, the likelier it is that a change of subject goes to this one.
+    bar *= min(len(semantic.missions) - 1, policy.many_rivals) / policy.many_rivals
+    odds = sqrt(_odds(lexical, rival, owner) * _odds(semantic, rival, owner))
+    return odds >= bar * (semantic.unowned + _LEAST_UNOWNED)
+
+
+def _odds(scored: Evidence, rival: str, owner: str) -> float:
+    chances = dict(zip(scored.missions, scored.strengths, strict=True))
+    return min(chances.get(rival, 0.0) / (chances.get(owner) or 1e-9), _GREATEST_ODDS)

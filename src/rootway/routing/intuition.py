@@ -1,4 +1,4 @@
-"""Evidence from what is already in hand: the turn's directives, and the thread."""
+"""Evidence from what is already in hand: the turn's directives, the thread, and the traffic so far."""
 
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.contracts.evidence import Evidence
@@ -36,6 +36,15 @@ def directive_evidence(directives: Directives, orders: Orders, requested: str | 
     if directives.mentions:
         evidence.append(Evidence("mention", directives.mentions))
     return evidence
+
+
+def traffic_evidence(configured: float | None, observed: float | None, policy: Policy) -> Evidence:
+    """How much of the traffic no mission owns. The operator's figure stands; of the others, the higher."""
+    if configured:
+        return Evidence("traffic", (), unowned=configured, note="configured")
+    if observed and observed > policy.no_match_share:
+        return Evidence("traffic", (), unowned=observed, note="observed")
+    return Evidence("traffic", (), unowned=policy.no_match_share, note="learned")
 
 
 def continuity_evidence(snapshot: Snapshot, now: float, policy: Policy) -> Evidence | None:

@@ -51,6 +51,7 @@ class Bars(Struct, frozen=True):
     """The odds that another mission needs to take a thread, by the turn's manner."""
 
     new_topic: float
+    addition: float
     request: float
     remark: float
 
@@ -65,17 +66,7 @@ ROWS: Final = (
     Row("doubted", _INFERRED, "escalate", to="encoder", doubts=("corrected", "confusable", "conflict", "shift")),
     Row("costly_lead", ("lexical",), "escalate", to="encoder", consequences=("high",), margin_under=0.95),
     Row("clear_words", ("lexical",), "accept", "high", at_least=0.85, doubts=(None,)),
-    Row("firm_words", ("lexical",), "accept", "medium", at_least=0.78, unowned_under=0.06, doubts=(None,)),
-    Row(
-        "cheap_lead",
-        ("lexical",),
-        "accept",
-        "medium",
-        at_least=0.65,
-        unowned_under=0.06,
-        doubts=(None,),
-        consequences=("low",),
-    ),
+    Row("firm_words", ("lexical",), "accept", "medium", at_least=0.8, unowned_under=0.03, doubts=(None,)),
     Row("follow_up", ("continuity",), "accept", "medium", doubts=(None,)),
     Row("weak_words", ("lexical", "none"), "escalate", to="encoder"),
     Row("clear_meaning", ("semantic",), "accept", "high", at_least=0.85),
@@ -111,9 +102,9 @@ class Policy(Struct, frozen=True, kw_only=True):
     switch: float = 0.25
     """The least chance with which another mission can take a thread."""
     switch_after_question: float = 0.35
-    bars: Bars = Bars(new_topic=12, request=90, remark=150)
-    bars_after_question: Bars = Bars(new_topic=12, request=200, remark=1e6)
-    """Odds never pass 10,000, so a bare answer to a question stays, whatever subject it names."""
+    bars: Bars = Bars(new_topic=12, addition=25, request=130, remark=750)
+    bars_after_question: Bars = Bars(new_topic=12, addition=100, request=500, remark=1e9)
+    """Odds never come near the last, so a bare answer to a question stays, whatever subject it names."""
     leave: float = 0.9
     """A question that stands alone leaves the thread for `general` at this chance that no mission owns it."""
     least_after_exclusion: float = 0.02
@@ -125,5 +116,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     private: float = 0.05
     """A turn is local_only when a local_only mission has at least this chance."""
     tie_band: float = 0.02
+    no_match_share: float = 0.0
+    """As learned from earlier traffic, if it was."""
     rows: tuple[Row, ...] = ROWS
     budgets: dict[Rung, Budget] = field(default_factory=BUDGETS.copy)

@@ -8,6 +8,7 @@ from rootway.contracts.decision import Candidate
 from rootway.contracts.evidence import Evidence, Source
 from rootway.routing.continuity import may_be_shift, should_switch
 from rootway.routing.policy import DIRECTED, Basis, Doubt, Override, Policy
+from rootway.routing.traffic import reweighed
 
 Claims = Mapping[Source, Evidence]
 FINALISTS = 3
@@ -49,6 +50,9 @@ def select_inferred(claims: Claims, unranked: frozenset[str], policy: Policy) ->
     excluded = claims["exclusion"].missions if "exclusion" in claims else ()
     barred = unranked.union(excluded) if excluded else unranked
     owner = fresh_owner(claims, barred)
+    if "traffic" in claims:
+        share = claims["traffic"].unowned
+        claims = {source: reweighed(one, share) if source in _SCORERS else one for source, one in claims.items()}
     selection = _by_words(claims, barred, unranked, owner, policy)
     if len(claims) == 1:
         return selection
@@ -82,6 +86,7 @@ def fresh_owner(claims: Claims, barred: Container[str] = ()) -> str | None:
     return continuity.missions[0]
 
 
+_SCORERS: tuple[Source, ...] = ("lexical", "semantic")
 _ADJUDICATORS: tuple[Source, ...] = ("history", "tie_break", "model")
 
 
@@ -147,7 +152,7 @@ def _by_meaning(
         if lexical.note == "standalone" and not asked and semantic.unowned >= policy.leave:
             leader.override = "topic_shift"
             return leader
-        if not _stands_alone(leader, semantic, owner, lexical.note, asked, policy):
+        if not _stands_alone(leader, lexical, semantic, owner, asked, policy):
             stay = _promoted(owner, "continuity", leader)
             if leader.mission not in (None, owner) and leader.strength >= policy.shift:
                 stay.doubt = "shift"
@@ -158,13 +163,15 @@ def _by_meaning(
     return leader
 
 
-def _stands_alone(leader: Selection, semantic: Evidence, owner: str, manner: str, asked: bool, policy: Policy) -> bool:
+def _stands_alone(
+    leader: Selection, lexical: Evidence, semantic: Evidence, owner: str, asked: bool, policy: Policy
+) -> bool:
     """Whether the encoder's verdict holds without the thread, or against it."""
     if leader.mission is None:
         return False
     if leader.mission == owner:
         return leader.strength >= policy.strong
-    return should_switch(semantic, leader.mission, owner, manner, asked, policy)
+    return should_switch(lexical, semantic, leader.mission, owner, asked, policy)
 
 
 def _named(claims: Claims, excluded: Container[str], barred: frozenset[str], scored: Selection) -> Selection | None:
@@ -207,6 +214,5 @@ def _promoted(mission: str, source: Source, scored: Selection, strength: float |
     if strength is None:
         strength = next((candidate.strength for candidate in scored.candidates if candidate.mission == mission), 0.0)
     margin = max(0.0, strength - others[0].strength) if others else strength
-    return Selection(
-        mission, source, strength, (Candidate(mission, strength, source), *others[: FINALISTS - 1]), margin
-    )
+    candidates = (Candidate(mission, strength, source), *others[: FINALISTS - 1])
+    return Selection(mission, source, strength, candidates, margin, unowned=scored.unowned)

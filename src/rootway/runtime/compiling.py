@@ -20,7 +20,7 @@ from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoder, Floats, Scorer
 from rootway.routing.classifier.calibration import SCALES
 from rootway.routing.classifier.examples import Example, Learned, gather
-from rootway.routing.classifier.fitting import VERSION, Tables, fit_tables, from_arrays, to_arrays
+from rootway.routing.classifier.fitting import VERSION, Tables, fit_tables, from_arrays, is_thorough, to_arrays
 from rootway.routing.classifier.reading import Classifier
 from rootway.routing.classifier.scoring import Scoring
 from rootway.routing.classifier.scripts import for_any_script
@@ -35,6 +35,8 @@ class Scorers:
     """Why there is no encoder."""
     id: str
     """Content address of everything that affects a score."""
+    is_thorough: bool = False
+    """Whether a weak match says more of the turn than of gaps in the roster's examples."""
 
 
 class HeldOut(NamedTuple):
@@ -61,9 +63,9 @@ def compile_scorers(
         return Scorers(scorer, encoder, problem, _digest(inputs).hex())
     vectors = load_word_vectors()
     tables, examples, address = _compile(config, learned, vectors, encoder)
-    scoring = Scoring(tables, examples, config, vectors)
-    identity = _digest(repr((address, SCALES, config.no_match_share))).hex()
-    return Scorers(Classifier(list(config.missions), scoring), encoder, problem, identity)
+    scoring = Scoring(tables, examples, vectors)
+    identity = _digest(repr((address, SCALES))).hex()
+    return Scorers(Classifier(list(config.missions), scoring), encoder, problem, identity, is_thorough(tables))
 
 
 def held_out(config: Config, folder: Path) -> list[HeldOut]:

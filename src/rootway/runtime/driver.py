@@ -74,6 +74,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         directives, request = await waiter.compute(live.reader.read, text) if long else live.reader.read(text)
     fingerprint = await waiter.compute(runtime.fingerprint, text) if long else runtime.fingerprint(text)
     reasoning = None if runtime.shedding else live.config.reasoning
+    traffic = live.traffic_of(turn.principal.id)
     intake = Intake(
         new_id(now),
         now,
@@ -90,6 +91,7 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
         None,
         turn.legacy,
         turn.mandate,
+        traffic.share if traffic else None,
     )
     history = runtime.notices.history
     scopes = scopes_of(turn.principal, turn.thread) if history.corrections else ()
@@ -103,6 +105,8 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     micros = int((time.perf_counter() - started) * 1e6)
     record = Record(decision, intake, committed.findings, fingerprint, len(text), micros, attempt.waits)
     runtime.recorder.add(record)
+    if traffic and turn.is_traffic:
+        traffic.add(record)
     if live.config.retention.text_days:
         runtime.recorder.add_text(Item.of(decision, "turn", raw))
     if intent.follows and not decision.control:

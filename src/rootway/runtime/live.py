@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from rootway.adapters.models import check_providers
 from rootway.config import LoadedConfig
@@ -17,6 +15,7 @@ from rootway.governance.validation import check_policy
 from rootway.providers.selection import Selector
 from rootway.routing import directives
 from rootway.routing.policy import Policy
+from rootway.routing.traffic import Traffic
 
 if TYPE_CHECKING:
     from rootway.runtime.compiling import Scorers
@@ -41,7 +40,6 @@ class Artifacts:
     policy: Policy | None = None
     rule: Callable[[str], Evidence | None] | None = None
     """Gives `rule` evidence for a request that a reviewed rule covers."""
-    no_match_share: float | None = None
     confused: frozenset[tuple[str, str]] = frozenset()
     """Pairs of missions whose fast wins get a second look."""
     priors: Mapping[str, int] = field(default_factory=dict)
@@ -49,6 +47,7 @@ class Artifacts:
 
 
 FACTORY = Artifacts()
+_MOST_KEYS = 256
 
 
 class LiveState:
@@ -83,6 +82,17 @@ class LiveState:
     def encoder_problem(self) -> str | None:
         return self._scorers.problem
 
+    @property
+    def judges_traffic(self) -> bool:
+        """Whether the share of no-match is left to be estimated, and can be."""
+        return self.config.no_match_share is None and self._scorers.is_thorough
+
+    @cached_property
+    def traffic_of(self) -> Callable[[str], Traffic | None]:
+        """Each key's own. It is kept in memory alone, and only for as long as this state."""
+        judges = self.judges_traffic
+        return lru_cache(_MOST_KEYS)(lambda key: Traffic() if judges else None)
+
     @cached_property
     def effective(self) -> EffectiveState:
         effective = self._build()
@@ -112,7 +122,6 @@ class LiveState:
         from rootway.runtime.compiling import compile_scorers
 
         config, parts = self.config, self.parts
-        calibrated = replace(config, no_match_share=config.no_match_share or self.artifacts.no_match_share)
         return compile_scorers(
-            calibrated, self.loaded.path.parent, self.artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
+            config, self.loaded.path.parent, self.artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
         )

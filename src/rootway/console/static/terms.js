@@ -32,6 +32,7 @@ export const SOURCES = {
   continuity: "The thread so far",
   history: "Earlier correction",
   hint: "Warning from history",
+  traffic: "Share of no-match in the traffic",
   tie_break: "Tie-break",
   semantic: "Meaning",
   model: "Language model",

@@ -1,4 +1,4 @@
-"""The two pieces of linear algebra that numpy's own routines do at too high a price."""
+"""The linear algebra of the classifier, where numpy's own routines ask too high a price."""
 
 from typing import Final
 
@@ -19,6 +19,16 @@ def product(matrix: Floats, vector: Floats) -> Floats:
         return np.concatenate((product(matrix[:half], vector), product(matrix[half:], vector)))
     whole: Floats = matrix.dot(vector)
     return whole
+
+
+def cosines(rows: Floats, vector: Floats) -> Floats:
+    """Of a vector with rows of unit length, which may have been cut shorter than it is."""
+    return product(rows, vector[: rows.shape[1]] * (float(vector.dot(vector)) or 1.0) ** -0.5)
+
+
+def main_axes(rows: Floats) -> Floats:
+    """The principal directions of the rows, one to a row, the greatest first."""
+    return np.ascontiguousarray(np.linalg.eigh(rows.T @ rows).eigenvectors.T[::-1])
 
 
 def solve_ridge(kernel: Floats, ridge: NDArray[np.float64], targets: Floats) -> tuple[Floats, Floats]:

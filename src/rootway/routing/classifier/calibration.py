@@ -16,8 +16,8 @@ class Clues(NamedTuple):
     constant: float
     lead: float
     """The `height` of the best mission's score."""
-    wording: float
-    """How near its words are to the best mission's: to its nearest example, or word by word on the deep rung."""
+    claims: float
+    """The sum of every mission's score above nothing: a turn that lies between missions is seldom nobody's."""
     typical: float
     """What the roster's own examples score when left out. Narrow missions score high, and ask more of a turn."""
     depth: float
@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(13.0, Clues(-4.49, 12.25, 2.54, -2.45, -1.62))
-FAST: Final = Scale(10.75, Clues(-5.47, 9.39, 5.38, -3.54, -1.43))
-DEEP: Final = Scale(13.5, Clues(-5.72, 13.35, 2.65, -3.02, -1.75))
+WORDS_ALONE: Final = Scale(12.5, Clues(-4.03, 12.26, 0.97, -1.88, -1.43))
+FAST: Final = Scale(11.25, Clues(-5.08, 10.97, 1.2, -3.1, -1.25))
+DEEP: Final = Scale(12.75, Clues(-4.29, 11.87, 1.21, -2.03, -1.34))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 

@@ -9,25 +9,34 @@ from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import kernels
-from rootway.routing.classifier.algebra import solve_ridge
+from rootway.routing.classifier.algebra import main_axes, solve_ridge
 from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE, TALK, Example, merge
 from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
 from rootway.routing.classifier.words import WordVectors, words_of
 
-VERSION: Final = 4
+VERSION: Final = 5
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
-_RIDGE: Final = 0.2
+_RIDGE: Final = 0.13
+_BALANCE: Final = 0.4
+"""A mission scores more for having more examples. Dividing by this power of their number evens that out."""
 _GUESS_RIDGE: Final = 0.5
-_GUESS_WIDTH: Final = 96
+_GUESS_WIDTH: Final = 64
+_GUESS_WEIGHT: Final = 1.5
+_GUESS_BY_GRAMS: Final = 0.5
+_GRAMS_TO_MEANING: Final = 4
+"""How much longer a text's vector of grams is than its static vector."""
 _CLAIMED: Final = 0.28
 """A background sentence this near to an example may be the roster's own business."""
 _CLAIMED_BY_WORDS: Final = 0.38
 _STRAYS: Final = 5
 _SAME: Final = 0.65
-_TYPICAL: Final = (0.1, 0.72)
+_TYPICAL: Final = (0.1, 0.65)
 """Examples that nearly repeat each other score higher than any real turn will."""
+_THOROUGH_MISSIONS: Final = 8
+_THOROUGH_SCORE: Final = 0.35
 _USUAL_SCORE: Final = 0.4
+_USUAL_KINSHIP: Final = 0.4
 _USUAL_COUNT: Final = 12
 """A handful of examples says little of what a roster's turns will score, so they are pooled with a usual score."""
 
@@ -51,16 +60,26 @@ class Encoded(Struct, frozen=True):
     fit: Fit
     guesser: Floats
     """Guesses a text's sentence vector from its words, which lends the fast rung some of what the encoder knows."""
-    guesses: Floats
+    senses: Floats
+    """Each row's guessed vector and static vector, joined."""
 
 
 class Tables(Struct, frozen=True):
     labels: NDArray[np.int64]
     sources: NDArray[np.int64]
     """The example behind each row, or -1 where several were merged."""
+    floor: Floats
     index: Index
     fit: Fit
     encoded: Encoded | None = None
+
+
+def is_thorough(tables: Tables) -> bool:
+    """Whether there are missions enough, each with examples that cover one another, to trust low chances."""
+    if tables.encoded is None:
+        return False
+    fit = tables.encoded.fit
+    return len(fit.weights) > _THOROUGH_MISSIONS and fit.traits.item(1) >= np.log(_THOROUGH_SCORE)
 
 
 def to_arrays(part: Struct, prefix: str = "") -> dict[str, NDArray[Any]]:
@@ -78,7 +97,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Tables:
         return {key.rpartition(".")[2]: value for key, value in arrays.items() if key.rpartition(".")[0] == prefix}
 
     encoded = Encoded(**under("encoded"), fit=Fit(**under("encoded.fit"))) if under("encoded") else None
-    return Tables(arrays["labels"], arrays["sources"], Index(**under("index")), Fit(**under("fit")), encoded)
+    return Tables(**under(""), index=Index(**under("index")), fit=Fit(**under("fit")), encoded=encoded)
 
 
 class _Rows(NamedTuple):
@@ -108,17 +127,17 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
     sources = np.array([members[0] if len(members) == 1 else -1 for members in groups])
     texts = [[word for member in members for word in words[member]] for members in groups]
     index = build_index(texts, _pooled(meanings, groups))
-    cosines = index.meanings @ index.meanings.T
-    by_words = kernels.by_words(mutual_overlaps(index), cosines)
-    if encodings is None:
-        return Tables(rows.labels, sources, index, _fit(by_words, rows))
-
+    overlaps, cosines = mutual_overlaps(index), index.meanings @ index.meanings.T
     encoded = _pooled(likeness, groups)
-    guesser, guesses = _fit_guesser(by_words + cosines, encoded)
+    floor = kernels.floor_for(_kinship(encoded, rows))
+    if encodings is None:
+        return Tables(rows.labels, sources, floor, index, _fit(kernels.by_words(floor, overlaps, cosines), rows))
+
+    guesser, senses = _fit_guesser(cosines + _GUESS_BY_GRAMS * overlaps, index.meanings, encoded)
+    deep = _fit(kernels.with_encoder(floor, overlaps, cosines, encoded @ encoded.T), rows)
     del cosines
-    fast = _fit(by_words + kernels.closeness(guesses @ guesses.T), rows)
-    deep = _fit(kernels.with_encoder(by_words, encoded @ encoded.T), rows)
-    return Tables(rows.labels, sources, index, fast, Encoded(centre, encoded, deep, guesser, guesses))
+    fast = _fit(kernels.by_words(floor, overlaps, senses @ senses.T), rows)
+    return Tables(rows.labels, sources, floor, index, fast, Encoded(centre, encoded, deep, guesser, senses))
 
 
 def _useful(offsets: NDArray[np.int64], said: NDArray[np.bool_], likeness: Floats, claimed: float) -> NDArray[np.int64]:
@@ -137,12 +156,23 @@ def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
     return unit_rows(np.array([vectors[members].sum(0) for members in groups]))
 
 
+def _kinship(vectors: Floats, rows: _Rows) -> float:
+    """The usual cosine of an example with the nearest other one of its mission."""
+    own = np.flatnonzero(rows.labels < rows.missions)
+    missions = np.split(own, np.flatnonzero(np.diff(rows.labels[own])) + 1)
+    nearest = [np.sort(vectors[one[rows.said[one]]] @ vectors[one].T)[:, -2] for one in missions if len(one) > 1]
+    cosines = np.concatenate([*nearest, np.full(_USUAL_COUNT // 2, _USUAL_KINSHIP)])
+    return float(np.median(cosines))
+
+
 def _fit(kernel: Floats, rows: _Rows) -> Fit:
     targets = np.zeros((len(kernel), rows.missions + ELSEWHERE + 1), np.float32)
     targets[np.arange(len(kernel)), rows.labels] = 1
     solved, diagonal = solve_ridge(kernel, _RIDGE / rows.weights.clip(0.01, 4), targets)
     said = np.flatnonzero((rows.labels < rows.missions) & rows.said)
-    left_out = targets - solved / diagonal[:, None]
+    balance = _balance(rows)
+    solved *= balance
+    left_out = targets * balance - solved / diagonal[:, None]
     own = left_out[targets > 0]
     others = np.where(targets > 0, -1, left_out)[:, : rows.missions]
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
@@ -158,8 +188,19 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     return Fit(np.ascontiguousarray(solved.T[: rows.missions + 1]), traits, others.argmax(1), own - others.max(1))
 
 
-def _fit_guesser(kernel: Floats, encoded: Floats) -> tuple[Floats, Floats]:
-    main_axes = np.linalg.eigh(encoded.T @ encoded).eigenvectors[:, -_GUESS_WIDTH:]
-    targets = encoded @ main_axes
+def _balance(rows: _Rows) -> Floats:
+    """A factor for each label's score."""
+    sizes = np.bincount(rows.labels, rows.weights.clip(max=1), rows.missions)[: rows.missions]
+    balance = np.ones(rows.missions + ELSEWHERE + 1, np.float32)
+    balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, 0.65, 1.5)
+    return balance
+
+
+def _fit_guesser(kernel: Floats, meanings: Floats, encoded: Floats) -> tuple[Floats, Floats]:
+    """The guess is linear in a text's words, so each word's part of it is worked out once."""
+    targets = encoded @ main_axes(encoded)[:_GUESS_WIDTH].T
     solved, _ = solve_ridge(kernel, np.full(len(kernel), _GUESS_RIDGE), targets)
-    return np.ascontiguousarray(solved.T), unit_rows(kernel @ solved)
+    solved *= (_GUESS_WEIGHT * len(kernel) / (float(np.square(kernel @ solved).sum()) or 1.0)) ** 0.5
+    guesses = kernel @ solved
+    guesser = np.hstack((solved.T @ meanings, solved.T * (_GUESS_BY_GRAMS / _GRAMS_TO_MEANING)))
+    return guesser, np.hstack((guesses, meanings)) / np.sqrt(1 + np.square(guesses).sum(1, keepdims=True))

@@ -1,24 +1,41 @@
-"""How alike two texts are. Each function takes one text's cosines with every row, or a matrix of them."""
+"""How alike two texts are. Each kernel takes one text's cosines with every row, or a matrix of them."""
+
+from typing import Final
 
 import numpy as np
 
 from rootway.contracts.reasoning import Floats
 
-_ZERO = np.zeros((), np.float32)
+# numpy takes an array as it is, but converts a Python number at each call.
+_ZERO: Final = np.zeros((), np.float32)
+_SPELLING: Final = np.array(0.25, np.float32)
+_ENCODER: Final = np.array(3.0, np.float32)
 
 
-def closeness(cosines: Floats) -> Floats:
-    """Squared, so that near examples count for much and unrelated ones for nothing."""
-    positive = np.maximum(cosines, _ZERO)
-    positive *= positive
-    return positive
+def floor_for(kinship: float) -> Floats:
+    """The cosine at which two texts count as unrelated, given how near a mission's examples are to each other.
+
+    A broad mission with a few examples has to reach far. A narrow one is better told from its neighbours close up.
+    """
+    return np.array(np.interp(kinship, (0.3, 0.7), (-0.1, 0.08)), np.float32)
 
 
-def by_words(overlaps: Floats, meanings: Floats) -> Floats:
-    kernel = closeness(meanings)
-    kernel += 0.3 * overlaps
+def by_words(floor: Floats, overlaps: Floats, meanings: Floats) -> Floats:
+    kernel = _closeness(floor, meanings)
+    kernel += _SPELLING * overlaps
     return kernel
 
 
-def with_encoder(words: Floats, cosines: Floats) -> Floats:
-    return words + 3 * closeness(cosines)
+def with_encoder(floor: Floats, overlaps: Floats, meanings: Floats, cosines: Floats) -> Floats:
+    kernel = _closeness(floor, cosines)
+    kernel *= _ENCODER
+    kernel += by_words(floor, overlaps, meanings)
+    return kernel
+
+
+def _closeness(floor: Floats, cosines: Floats) -> Floats:
+    """Squared, so that near examples count for much and unrelated ones for nothing."""
+    excess = cosines - floor
+    np.maximum(excess, _ZERO, out=excess)
+    excess *= excess
+    return excess

@@ -13,12 +13,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.algebra import product
+from rootway.routing.classifier.algebra import main_axes
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 24 << 20
 _READY_WORDS: Final = 2000
+_KEPT_WIDTH: Final = 128
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 
 
@@ -31,8 +32,10 @@ class Index(Struct, frozen=True):
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
     weights: Floats
+    axes: Floats
+    """Turns a static vector so that the directions in which the rows vary most come first."""
     meanings: Floats
-    """Each row's static vector, of unit length."""
+    """Each row's static vector: of unit length, turned, and cut short. The rest says little, and each turn pays."""
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -68,7 +71,8 @@ def build_index(texts: Sequence[Iterable[str]], meanings: Floats) -> Index:
     weights *= rarity[columns] / np.sqrt(np.bincount(rows, weights**2))[rows]
     order = columns.argsort(kind="stable")
     grams = np.frombuffer("\n".join(column).encode(), np.uint8)
-    return Index(grams, rarity, np.append(0, holders.cumsum()), rows[order], weights[order], meanings)
+    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)
+    return Index(grams, rarity, starts, rows[order], weights[order], axes, meanings @ axes[:_KEPT_WIDTH].T)
 
 
 def mutual_overlaps(index: Index) -> Floats:
@@ -89,46 +93,40 @@ def mutual_overlaps(index: Index) -> Floats:
 class Lexicon:
     """A text is the sum of its words' shares. Shares and postings are bytes, which join far faster than arrays."""
 
-    def __init__(self, index: Index, vectors: WordVectors, speller: Speller) -> None:
-        self._meanings, self._vectors, self._speller = index.meanings, vectors, speller
-        self._size, width = index.meanings.shape
+    def __init__(self, index: Index, guesser: Floats | None, vectors: WordVectors, speller: Speller) -> None:
+        self._axes, self._vectors, self._speller = index.axes, vectors, speller
+        self._size, self._kept = index.meanings.shape
+        self._guesser = np.empty((0, self._kept + self._size), np.float32) if guesser is None else guesser
         rows, weights = index.rows.astype(np.int64).tobytes(), index.weights.astype(np.float64).tobytes()
         spans = pairwise((index.starts * 8).tolist())
         grams = zip(index.grams.tobytes().decode().split("\n"), (index.rarity**2).tolist(), spans, strict=True)
         self._postings = {gram: (mass, rows[start:end], weights[start:end]) for gram, mass, (start, end) in grams}
         self._unseen_mass = (log(1 + self._size) + 1) ** 2
-        # A share holds its grams' squared length, its vector, and its grams' product with each row.
-        self._vector, self._by_grams = slice(1, 1 + width), slice(1 + width, None)
+        # A share holds its grams' squared length, its sense, and its grams' product with each row.
+        width = len(self._guesser) + len(self._axes)
+        self._sense, self._by_grams = slice(1, 1 + width), slice(1 + width, None)
         self._length = 1 + width + self._size
         room = _CACHE_BYTES // (4 * self._length)
         self._share = lru_cache(room)(self._share_of)
-        self._shares(speller.commonest(min(room // 2, _READY_WORDS)))
+        self.measure(speller.commonest(min(room // 2, _READY_WORDS)))
 
-    def compare(self, words: Collection[str]) -> tuple[Floats, Floats]:
-        """The cosine with each row: by grams, and by static vectors."""
-        total = _ones(len(words)).dot(self._shares(words))
-        vector, overlaps = total[self._vector], total[self._by_grams]
+    def measure(self, words: Collection[str]) -> tuple[Floats, Floats]:
+        """The cosine with each row by grams, and the text's sense: its guessed vector, then its static one."""
+        shares = np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))
+        total = _ones(len(words)).dot(shares)
+        overlaps = total[self._by_grams]
         overlaps *= (total.item(0) or 1.0) ** -0.5
-        vector *= (float(vector.dot(vector)) or 1.0) ** -0.5
-        return overlaps, product(self._meanings, vector)
-
-    def coverage(self, words: Collection[str], vocabulary: Floats) -> float:
-        """The mean cosine of each word with its nearest in `vocabulary`, weighted by how much the word matters."""
-        vectors = self._shares(words)[:, self._vector]
-        squares = np.vecdot(vectors, vectors)
-        return float(np.matvec(vocabulary, vectors).max(1, initial=0).dot(np.sqrt(squares)) / (squares.sum() or 1.0))
-
-    def _shares(self, words: Collection[str]) -> Floats:
-        return np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))
+        return overlaps, total[self._sense]
 
     def _share_of(self, word: str) -> bytes:
         word = self._speller.word(word)
-        grams, vector = grams_of(word), meaning_of(word, self._vectors)
+        grams, vector = grams_of(word), self._axes.dot(meaning_of(word, self._vectors))
         found = [*filter(None, map(self._postings.get, grams))] or [(self._unseen_mass, b"", b"")]
         masses, rows, weights = zip(*found, strict=True)
         mass = sum(masses) + (len(grams) - len(found)) * self._unseen_mass
         overlaps = np.bincount(np.frombuffer(b"".join(rows), np.int64), np.frombuffer(b"".join(weights)), self._size)
-        return b"".join((pack("f", mass), vector.data, overlaps.astype("f").data))
+        likeness = np.concatenate((vector[: self._kept], overlaps), dtype=np.float32)
+        return b"".join((pack("f", mass), self._guesser.dot(likeness).data, vector.data, likeness[self._kept :].data))
 
 
 @lru_cache(512)

@@ -44,6 +44,7 @@ _LEANS_BACK: Final = re.compile(
     r"\b(?:it|its|that|they|them|their|there|this|these|those|ones?|else|others?|another|more|again|too|instead|same"
     r"|then|he|she|him|her|his|you|your|we|am i|about|the(?! (?:\w+ ){1,3}(?:of|in) (?!the )))\b"
 )
+_ADDS: Final = re.compile(r"\b(?:also|as well|too[.!?]*$|(?<!right )(?<!for )(?<!not )now\b(?![.!?]))")
 _ENGLISH: Final = words_of(" ".join(SMALL_TALK + OTHER_SUBJECTS)).keys() - words_of(" ".join(OTHER_LANGUAGES)).keys()
 _BRIEF: Final = 3
 
@@ -55,7 +56,7 @@ def manner_of(text: str) -> Manner:
     if _OPEN_QUESTION.match(lowered) and not _LEANS_BACK.search(lowered):
         return "standalone"
     if _REQUEST.search(lowered):
-        return "request"
+        return "addition" if _ADDS.search(lowered) else "request"
     words = words_of(text)
     # In another language no pattern above can match, so only a brief turn is taken for a remark.
     return "remark" if len(words) <= _BRIEF or 4 * len(_ENGLISH.intersection(words)) >= len(words) else "request"

@@ -95,7 +95,7 @@ function Evidence({ evidence, confidence, override, also }) {
   </section>`;
 }
 
-function Claim({ missions, strengths, unowned, note, age, opposes }) {
+function Claim({ source, missions, strengths, unowned, note, age, opposes }) {
   const remark = [opposes && "against", note && `noted: ${words(note)}`, age >= 1 && `${duration(Math.round(age))} old`]
     .filter(Boolean)
     .join(", ");
@@ -109,7 +109,7 @@ function Claim({ missions, strengths, unowned, note, age, opposes }) {
           <bdi class="clip ${mission ? "" : "muted"}">${mission ?? "no mission"}</bdi>
           <${Meter} value=${chance} tone=${!at && mission && chance > unowned ? "good" : "plain"} />
           <span class="num">${percent(chance)}</span>`)}</div>`
-      : `${missions.join(", ") || "no mission"} `}
+      : `${source === "traffic" ? percent(unowned) : missions.join(", ") || "no mission"} `}
     ${remark && html`<small>${remark}</small>`}`;
 }
 
