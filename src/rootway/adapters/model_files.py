@@ -1,6 +1,7 @@
 """Finds a model's files in a folder or on the Hugging Face hub."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rootway.contracts.errors import EncoderUnavailableError
@@ -18,24 +19,29 @@ def find_file(model: str, folder: Path, names: Sequence[str]) -> Path:
 
 
 def _from_hub(model: str, names: Sequence[str]) -> Path:
-    from huggingface_hub import try_to_load_from_cache
+    """Looks in the hub's cache by its documented layout, since importing its client takes a tenth of a second."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    try:
-        found = [try_to_load_from_cache(model, name) for name in names]
-    except ValueError:
-        raise EncoderUnavailableError(f"The encoder {model!r} is neither a folder nor a hub name.") from None
-    return next((Path(path) for path in found if isinstance(path, str)), None) or _download(model, names)
+    kept = Path(HF_HUB_CACHE, "--".join(("models", *model.split("/"))))
+    with suppress(OSError, ValueError):
+        snapshot = kept / "snapshots" / (kept / "refs" / "main").read_text(encoding="ascii")
+        for name in names:
+            if (snapshot / name).is_file():
+                return snapshot / name
+    return _download(model, names)
 
 
 def _download(model: str, names: Sequence[str]) -> Path:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
 
     for name in names:
         try:
             return Path(hf_hub_download(model, name))
         except RemoteEntryNotFoundError:
             continue
+        except HFValidationError:
+            raise EncoderUnavailableError(f"The encoder {model!r} is neither a folder nor a hub name.") from None
         except Exception as error:  # The client raises its transport's errors as well as its own.
             raise EncoderUnavailableError(
                 f"The encoder {model} could not be downloaded ({type(error).__name__}). "

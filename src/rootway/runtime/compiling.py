@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
@@ -56,7 +57,11 @@ def compile_scorers(
     scorer: Scorer | None = None,
 ) -> Scorers:
     """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
-    encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
+    with ThreadPoolExecutor(1) as aside:
+        # Both load outside the interpreter's lock, so the one hides the other.
+        if scorer is None:
+            aside.submit(load_word_vectors)
+        encoder, problem = (encoder, None) if encoder else _load_encoder(config, folder)
     if scorer:
         # Nothing is fitted for a replaced scorer, which may still depend on the roster's examples.
         inputs = ascii((gather(config, learned), encoder and encoder.id))
