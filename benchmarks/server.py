@@ -31,6 +31,7 @@ import uvloop
 import yaml
 
 from benchmarks.rosters import read_cases
+from tests.postgres import free_port
 
 KEY = "sk-benchmark-key-0123456789abcdef"
 LITELLM = "litellm[proxy]==1.108.22"
@@ -57,11 +58,6 @@ class Proxy:
     def megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmRSS:")[2].split()[0]) / 1024
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 @contextmanager

@@ -1,20 +1,23 @@
 """A real PostgreSQL server of the tests' own, on a free loopback port."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 
 
 def free_port() -> int:
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return int(listener.getsockname()[1])
+    """Below the range that the system hands out, so that it is still free when a stopped server starts again."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", 12_000 + secrets.randbelow(20_000))) as listener:
+            return int(listener.getsockname()[1])
 
 
 def program(name: str) -> str:
@@ -29,6 +32,7 @@ class Postgres:
     def __init__(self, fsync: bool = False, standby_of: "Postgres | None" = None) -> None:
         """Without `fsync` a crash of the server still loses what it should. Only a power cut would lose more."""
         self._fsync = fsync
+        self._databases: list[str] = []
         self.port = free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="rootway-pg-"))
         # PostgreSQL refuses to run as root.
@@ -55,9 +59,12 @@ class Postgres:
         self._run("pg_ctl", "promote", "--wait")
 
     def new_database(self) -> str:
-        name = f"test_{uuid.uuid4().hex}"
+        """Only the last few are kept: once they have reached the disk, deleting them takes seconds each."""
+        self._databases.append(name := f"test_{uuid.uuid4().hex}")
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
+            if len(self._databases) > 6:
+                connection.execute(f"DROP DATABASE {self._databases.pop(0)} WITH (FORCE)")
         return self.url(name)
 
     def url(self, database: str) -> str:

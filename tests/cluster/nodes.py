@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -14,6 +13,8 @@ from typing import Any
 import aiohttp
 import yaml
 from aiohttp import web
+
+from tests.postgres import free_port
 
 KEY = "the-clusters-operator-key"
 HEADERS = {"Authorization": f"Bearer {KEY}"}
@@ -71,8 +72,7 @@ async def backends(on_task: Callable[[Json], float]) -> AsyncIterator[str]:
 
 class Node:
     def __init__(self, roster: Path, state: str, workers: int = 1) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.port = listener.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = roster.with_name(f"node-{self.port}.log")
         options = ("--config", roster, "--state", state, "--port", self.port, "--workers", workers, "--grace", 1)

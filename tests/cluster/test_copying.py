@@ -90,6 +90,8 @@ def test_a_state_in_use_is_not_moved(open_router, database, tmp_path):
     router = open_router(tmp_path / "state")
     refused = state_command("move", database, "--state", tmp_path / "state")
     assert (refused.exit_code, "is in use" in refused.output, tables_in(database)) == (1, True, [])
+    # The refused move keeps no lock, which would turn every new connection away.
+    Store(tmp_path / "state").close()
     assert router.route("/use writing", "t").disposition == "control"
 
 

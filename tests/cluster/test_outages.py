@@ -25,6 +25,7 @@ TERMS = {
     "agents": {"clerk": {"python": "tests.cluster.test_outages:clerk"}},
 }
 MEANWHILE = []
+SILENCE = "rootway.store.backends.postgresql.SILENCE"
 
 
 def clerk(task):
@@ -37,7 +38,6 @@ def clerk(task):
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     ACTS.clear()
-    monkeypatch.setattr("rootway.store.backends.postgresql.SILENCE", 0.5)
     monkeypatch.setattr("rootway.runtime.modes.RECOVERY_SECONDS", 0)
 
 
@@ -47,7 +47,7 @@ async def test_a_frozen_database_fails_every_turn_closed_and_the_router_recovers
     wire.freeze()
     try:
         # Were each of these to wait its own two seconds for a connection, they would take minutes.
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(60):
             results = await asyncio.gather(*(router.arun(RESTART, f"t{n}") for n in range(500)))
             with pytest.raises(StoreUnavailableError, match="does not answer"):
                 await router.aapprove(held.decision)
@@ -67,12 +67,13 @@ async def test_the_event_loop_never_waits_for_the_database(open_router, database
     assert (ACTS, threading.get_ident() in callers) == ([RESTART, REFUND], False)
 
 
-def test_a_statement_that_is_only_slow_is_waited_for(database):
+def test_a_statement_that_is_only_slow_is_waited_for(database, monkeypatch):
     with closing(Store(database)) as store, store.facts.session() as session:
-        assert session.execute("SELECT 1 FROM pg_sleep(1.5)") == [(1,)]
+        monkeypatch.setattr(SILENCE, 1.0)
+        assert session.execute("SELECT 1 FROM pg_sleep(2)") == [(1,)]
 
 
-def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database):
+def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database, monkeypatch):
     with closing(Store(database)) as store, psycopg.connect(database, autocommit=True) as admin:
 
         def name_standbys(names):
@@ -80,6 +81,7 @@ def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database):
             admin.execute("SELECT pg_reload_conf()")
 
         name_standbys("gone")
+        monkeypatch.setattr(SILENCE, 0.5)
         try:
             with pytest.raises(StoreUnavailableError, match="does not answer"):
                 eventually(lambda: leases.claim(store.facts, "job", time.time(), 0) is None)

@@ -13,6 +13,7 @@ from rootway.engine.delivery import requests as delivery_requests
 from rootway.routing.policy import ROWS, Policy, Row
 from rootway.runtime.driver import _Attempt
 from rootway.runtime.live import Parts
+from rootway.runtime.notices import Notices
 from rootway.runtime.running.driver import WorkDriver
 from tests.providers.dialects import Say
 from tests.providers.fake import FakeProvider
@@ -105,6 +106,9 @@ def test_a_fault_while_deciding_gives_a_decision_and_never_authority(scene, effe
     router, thread, hit = scene[1], request.node.name, set()
     router.correct(router.route("wipe the disks"), "shut")
     with pytest.MonkeyPatch.context() as patch:
+        # The driver then takes no short cut past the method that is broken.
+        patch.setattr("rootway.runtime.driver.LONG_TURN", 0)
+        patch.setattr(Notices, "is_current", False)
         break_at(patch, _Attempt, "_answer", kinds, hit)
         turns = ("look it up", "wipe the disks", "@first look that up for me", "no, that was for shut", "/use shut")
         results = [router.run(text, thread) for text in turns]

@@ -22,17 +22,19 @@ from tests.spine.support import REFUND, RESTART, eventually, write_roster
 
 
 @pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    monkeypatch.setattr("rootway.store.database.Session.execute.__defaults__", ((), 0.05))
+def quick_to_recover(monkeypatch):
     monkeypatch.setattr("rootway.runtime.modes.RECOVERY_SECONDS", 0)
 
 
 @contextmanager
 def locked(router, state):
     router.runtime.recorder.flush()
-    with closing(sqlite3.connect(state / "ledger.db", isolation_level=None)) as connection:
+    with closing(sqlite3.connect(state / "ledger.db", timeout=60, isolation_level=None)) as connection:
         connection.execute("BEGIN EXCLUSIVE")
-        yield
+        # Only while the wait is known to be in vain: at other times a busy machine can make a short one fail.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("rootway.store.database.Session.execute.__defaults__", ((), 0.05))
+            yield
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from rootway.contracts.errors import StoreError, StoreUnavailableError
 from rootway.contracts.thread import Head, Snapshot
 from rootway.runtime.modes import Modes
 from rootway.store import threads, visits
-from rootway.store.database import Database
+from rootway.store.database import PATIENCE, Database
 
-_PATIENCE: Final = 0.25
+_PATIENCE: Final = 1.0
+"""Seconds. Another writer may hold the lock through a slow sync."""
 _MAX_WAITING: Final = 50_000
 
 
@@ -40,7 +41,7 @@ class Heads:
 
     def write(self, key: str, head: Head, place: bytes | None = None) -> None:
         try:
-            self._write(key, head, place, self._patience())
+            self._write(key, head, place, PATIENCE if head.private and not self._waiting else self._patience())
         except StoreError as error:
             self._modes.fail("reduced-context", f"threads are remembered by this process alone: {error}")
             if key in self._waiting or len(self._waiting) < _MAX_WAITING:

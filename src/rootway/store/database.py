@@ -74,6 +74,12 @@ class Session:
                 self.silence = failure
             return _retry(lambda: self.execute(sql, values, 0), failure, patience, self._caller)
 
+    def close(self) -> None:
+        """SQLite keeps a closed connection's locks for as long as a cursor still holds a statement."""
+        with suppress(self._backend.failure):
+            self._cursor.close()
+        self.connection.close()
+
 
 def _retry(attempt: Callable[[], T], failure: StoreError, patience: float, caller: _Caller) -> T:
     """Wait out a lock in steps far shorter than SQLite's own, whose first is a whole millisecond."""
@@ -176,7 +182,7 @@ class Database:
         self._close_idle()
         if self._only is not None:
             with self._turn_taking:
-                self._only.connection.close()
+                self._only.close()
 
     def _take(self, durable: bool) -> Session:
         if self._only is not None and not self._closed:
@@ -213,7 +219,7 @@ class Database:
                 return None
             if self.backend.embedded or self.backend.is_usable(session.connection):
                 return session
-            session.connection.close()
+            session.close()
 
     def _give(self, session: Session, durable: bool) -> None:
         if session is self._only:
@@ -222,7 +228,7 @@ class Database:
         admission, holder, silence = self._admission, session.holder, session.silence
         idle = self._idle[durable or admission is not None]
         if self._closed or silence or len(idle) >= CONNECTIONS:
-            session.connection.close()
+            session.close()
         else:
             idle.append(session)
         if admission:
@@ -238,7 +244,7 @@ class Database:
         for idle in self._idle:
             with suppress(IndexError):
                 while True:
-                    idle.pop().connection.close()
+                    idle.pop().close()
 
     def _connect(self, durable: bool, patience: float = PATIENCE) -> Session:
         if self._closed:

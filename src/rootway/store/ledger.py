@@ -218,7 +218,7 @@ def _filtered(clause: Select[Any], query: Query) -> Select[Any]:
         *(field == value for field, value in equal[:1]),
         # SQLite would take any one of the indexes, and may then read the whole ledger. An expression has none.
         *(field.concat("") == value for field, value in equal[1:]),
-        *([] if query.user is None else [query.user == _USER]),
+        *([] if query.user is None else [_USER.in_([query.user])]),
         *(column.id > bound for bound in above if bound is not None),
         *(column.id < bound for bound in below if bound is not None),
     )

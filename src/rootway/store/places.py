@@ -49,7 +49,8 @@ def _copy(source: Table, target: Table, columns: tuple[str, ...]) -> Statement:
         insert = importlib.import_module(f"sqlalchemy.dialects.{dialect.name}").insert(target).inline()
         insert = insert.from_select([target_key.name, *columns], rows.where(source_key == bindparam("source")))
         changes = {name: insert.excluded[name] for name in columns}
-        return insert.on_conflict_do_update(index_elements=[target_key], set_=changes).returning(target_key)
+        upsert = insert.on_conflict_do_update(index_elements=[target_key], set_=changes)
+        return upsert.returning(target_key) if target is threads else upsert
 
     return Statement(build)
 

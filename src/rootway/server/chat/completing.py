@@ -110,8 +110,7 @@ class Completing:
         requested = mission_of_model(call, self._body.model)
         reading = read(chat, runtime.live.reader)
         conversation = call.server.conversations.open(call.principal, named, reading.said, depth_for(chat))
-        snapshot = conversation.ahead.snapshot if conversation.ahead else None
-        mission, private = requested, False
+        snapshot, mission, private = conversation.snapshot, requested, False
         if reading.continues:
             head = (snapshot or runtime.open_thread(conversation.key)).head
             mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private

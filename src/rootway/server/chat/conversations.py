@@ -17,6 +17,7 @@ from msgspec import Struct
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
+from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Principal
 from rootway.memory.thread import SEPARATOR, thread_key
 from rootway.runtime.core import Runtime
@@ -46,6 +47,8 @@ class Conversation(Struct, gc=False):
     said: Sequence[Said]
     stay: Stay | None
     ahead: Ahead | None
+    snapshot: Snapshot | None
+    """The thread, if it is known without another read."""
     provisional: bytes | None
     """None once the turn's place has its name, or needs none."""
 
@@ -81,7 +84,9 @@ class Conversations:
                 del stay  # The place has lost its provisional mark since it was found.
                 return self.open(principal, named, said, depth)
         provisional = self._marker.awaited(scope, said) + os.urandom(WHOLE) if self._is_remote else None
-        return Conversation(thread, key, scope, said, stay, ahead, provisional)
+        # A server is asked even about a new thread, so that no work goes out while it is away.
+        snapshot = ahead.snapshot if ahead else None if named or replies or self._is_remote else NEW_THREAD
+        return Conversation(thread, key, scope, said, stay, ahead, snapshot, provisional)
 
     def close(self, conversation: Conversation) -> None:
         if conversation.stay:
