@@ -55,6 +55,7 @@ def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = Tru
         typed=typed,
         data=turn.data,
         legacy=legacy,
+        no_match_share=traffic.share if (traffic := live.traffic_of(turn.principal.id)) else None,
     )
 
     def answer(asked: requests.Request) -> object:
