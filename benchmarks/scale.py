@@ -35,14 +35,20 @@ def start_and_route(folder: Path) -> None:
         if router.route("hello").disposition == "router_failure":
             sys.exit("The router fails on this roster.")
         ready, seconds, right = time.perf_counter() - began, [], []
-        for text, mission in json.loads((folder / "turns.json").read_text(encoding="utf-8")):
+        turns = json.loads((folder / "turns.json").read_text(encoding="utf-8"))
+        for text, mission in turns:
             began = time.perf_counter()
             right.append(router.route(text).mission == mission)
             seconds.append(time.perf_counter() - began)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    with Router.from_file(folder / "rootway.yaml", state=":memory:") as router:
+        began = time.perf_counter()
+        router.route_many(text for text, _ in turns)
+        batched = (time.perf_counter() - began) / len(turns)
     print(
         f"ready in {ready:5.2f} s, {megabytes:4.0f} MB; turn median {statistics.median(seconds) * 1e3:.3f} ms, "
-        f"mean {statistics.mean(seconds) * 1e3:.3f} ms; right {statistics.mean(right):.1%}"
+        f"mean {statistics.mean(seconds) * 1e3:.3f} ms, in a batch {batched * 1e3:.3f} ms; right {statistics.mean(right):.1%}"
     )
 
 

@@ -5,7 +5,7 @@ fits the numbers below, over rosters of many sizes.
 """
 
 from collections.abc import Sequence
-from math import exp, sqrt
+from math import exp, log, sqrt
 from operator import mul
 from typing import Final, NamedTuple
 
@@ -34,6 +34,11 @@ FAST: Final = Scale(11.25, Clues(-5.08, 10.97, 1.2, -3.1, -1.25))
 DEEP: Final = Scale(12.75, Clues(-4.29, 11.87, 1.21, -2.03, -1.34))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
+
+
+def for_roster(scale: Scale, missions: int) -> Scale:
+    """Among hundreds of missions a score is shared out thinly, so the same gap says more."""
+    return scale._replace(sharpness=scale.sharpness * (1 + 0.17 * max(log(missions / 128), 0)))
 
 
 def height(score: float) -> float:

@@ -15,8 +15,10 @@ from rootway.routing.classifier.words import words_of
 
 Learned: TypeAlias = Mapping[str | None, Sequence[tuple[str, float]]]
 
-MAX_ROWS: Final = 2560
+_USUAL_ROWS: Final = 2560
 """Fitting costs the cube of this, and each turn is compared with every row."""
+_ROWS_OF_EACH: Final = 4
+_MAX_ROWS: Final = 4200
 _MAX_ROWS_OF_ONE: Final = 512
 _MANY: Final = 500
 """With more examples than this, the background matters little and is merged into a few rows."""
@@ -75,7 +77,8 @@ def _is_foreign(config: Config) -> bool:
 def merge(labels: NDArray[np.int64], vectors: Floats, missions: int) -> list[NDArray[np.int64]]:
     """The examples that make up each row of the fit: one to a row, unless their label has more than its share."""
     sizes = np.bincount(labels)
-    share = next((n for n in range(_MAX_ROWS_OF_ONE, 1, -1) if np.minimum(sizes, n).sum() <= MAX_ROWS), 1)
+    most = min(max(_USUAL_ROWS, _ROWS_OF_EACH * len(sizes)), _MAX_ROWS)
+    share = next((n for n in range(_MAX_ROWS_OF_ONE, 1, -1) if np.minimum(sizes, n).sum() <= most), 1)
     rows: list[NDArray[np.int64]] = []
     outweighs_background = sizes[:missions].sum() > _MANY
     for label, members in enumerate(np.split(np.arange(len(labels)), sizes.cumsum()[:-1])):

@@ -14,7 +14,7 @@ from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE
 from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
 from rootway.routing.classifier.words import WordVectors, words_of
 
-VERSION: Final = 5
+VERSION: Final = 6
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
 _RIDGE: Final = 0.13
@@ -35,6 +35,7 @@ _TYPICAL: Final = (0.1, 0.65)
 """Examples that nearly repeat each other score higher than any real turn will."""
 _THOROUGH_MISSIONS: Final = 8
 _THOROUGH_SCORE: Final = 0.35
+_MERGED_LOSS: Final = 0.25
 _USUAL_SCORE: Final = 0.4
 _USUAL_KINSHIP: Final = 0.4
 _USUAL_COUNT: Final = 12
@@ -134,8 +135,10 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
         return Tables(rows.labels, sources, floor, index, _fit(kernels.by_words(floor, overlaps, cosines), rows))
 
     guesser, senses = _fit_guesser(cosines + _GUESS_BY_GRAMS * overlaps, index.meanings, encoded)
-    deep = _fit(kernels.with_encoder(floor, overlaps, cosines, encoded @ encoded.T), rows)
+    kernel = kernels.with_encoder(floor, overlaps, cosines, encoded @ encoded.T)
     del cosines
+    deep = _fit(kernel, rows)
+    del kernel
     fast = _fit(kernels.by_words(floor, overlaps, senses @ senses.T), rows)
     return Tables(rows.labels, sources, floor, index, fast, Encoded(centre, encoded, deep, guesser, senses))
 
@@ -176,12 +179,14 @@ def _fit(kernel: Floats, rows: _Rows) -> Fit:
     own = left_out[targets > 0]
     others = np.where(targets > 0, -1, left_out)[:, : rows.missions]
     strays = np.sort(others[rows.labels == rows.missions + FOREIGN].max(1))[-_STRAYS:]
-    typical = (own[said].sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
+    # A merged row takes several examples out with it, and so scores less than a real turn would.
+    usual = own[said] * rows.weights[said].clip(1, 3) ** _MERGED_LOSS
+    typical = (usual.sum() + _USUAL_SCORE * _USUAL_COUNT) / (len(said) + _USUAL_COUNT)
     traits = np.array(
         [
             max(strays.sum(), 0) / _STRAYS,
             np.log(np.clip(typical, *_TYPICAL)),
-            np.log1p(min(len(said) / rows.missions, 5)),
+            np.log1p(min(rows.weights[said].sum() / rows.missions, 5)),
         ],
         np.float32,
     )

@@ -1,4 +1,8 @@
-"""How alike two texts are. Each kernel takes one text's cosines with every row, or a matrix of them."""
+"""How alike two texts are.
+
+Each kernel takes one text's cosines with every row, or a matrix of them, and
+writes over all but the overlaps: a matrix is tens of megabytes.
+"""
 
 from typing import Final
 
@@ -35,7 +39,7 @@ def with_encoder(floor: Floats, overlaps: Floats, meanings: Floats, cosines: Flo
 
 def _closeness(floor: Floats, cosines: Floats) -> Floats:
     """Squared, so that near examples count for much and unrelated ones for nothing."""
-    excess = cosines - floor
-    np.maximum(excess, _ZERO, out=excess)
-    excess *= excess
-    return excess
+    cosines -= floor
+    np.maximum(cosines, _ZERO, out=cosines)
+    cosines *= cosines
+    return cosines

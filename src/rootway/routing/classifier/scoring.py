@@ -71,7 +71,8 @@ class Scoring:
     def __init__(self, tables: Tables, examples: Sequence[Example], vectors: WordVectors) -> None:
         missions = len(tables.fit.weights) - 1
         self._tables, self._missions, encoded = tables, missions, tables.encoded
-        self._scale = calibration.FAST if encoded else calibration.WORDS_ALONE
+        self._fast = calibration.for_roster(calibration.FAST if encoded else calibration.WORDS_ALONE, missions)
+        self._deep = calibration.for_roster(calibration.DEEP, missions)
         self._senses = encoded.senses if encoded else tables.index.meanings
         self.speller = Speller((example.text for example in examples), vectors)
         self._lexicon = Lexicon(tables.index, encoded.guesser if encoded else None, vectors, self.speller)
@@ -82,7 +83,7 @@ class Scoring:
         words = words_of(text)
         likeness = Likeness(words, *self._lexicon.measure(words))
         kernel = kernels.by_words(self._tables.floor, likeness.overlaps, cosines(self._senses, likeness.sense))
-        return self._calibrate(likeness, self._scale, self._tables.fit, self._values(kernel, self._tables.fit))
+        return self._calibrate(likeness, self._fast, self._tables.fit, self._values(kernel, self._tables.fit))
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded, likeness = self._tables.encoded, scores.likeness
@@ -94,7 +95,7 @@ class Scoring:
         values = self._values(kernel, encoded.fit)
         if not any(map(self.speller.knows, likeness.words)):
             values -= _GIBBERISH
-        return self._calibrate(likeness, calibration.DEEP, encoded.fit, values)
+        return self._calibrate(likeness, self._deep, encoded.fit, values)
 
     def _values(self, kernel: Floats, fit: Fit) -> Floats:
         if self._missions <= _MANY_MISSIONS:
