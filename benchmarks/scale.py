@@ -48,7 +48,8 @@ def start_and_route(folder: Path) -> None:
         batched = (time.perf_counter() - began) / len(turns)
     print(
         f"ready in {ready:5.2f} s, {megabytes:4.0f} MB; turn median {statistics.median(seconds) * 1e3:.3f} ms, "
-        f"mean {statistics.mean(seconds) * 1e3:.3f} ms, in a batch {batched * 1e3:.3f} ms; right {statistics.mean(right):.1%}"
+        f"mean {statistics.mean(seconds) * 1e3:.3f} ms, in a batch {batched * 1e3:.3f} ms; "
+        f"right {statistics.mean(right):.1%}"
     )
 
 
