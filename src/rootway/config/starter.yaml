@@ -15,7 +15,7 @@ missions:
       - Refund order 1182
       - Send me a copy of the March invoice
       - Change the credit card we pay with
-      - How much does the team plan cost per seat?
+      - How much does a subscription cost per seat?
       - Cancel our subscription at the end of the year
       - Our payment was declined, can you try it again?
       - Add our VAT number to the receipts
@@ -61,9 +61,9 @@ missions:
     examples:
       - How many vacation days do I have left?
       - I'm sick and won't be in today
-      - When is the next payday?
+      - When is my next salary paid?
       - What is our parental leave policy?
-      - Add my partner to the health insurance
+      - Does our staff health insurance cover my partner?
       - Schedule interviews for the backend candidates
       - My salary looks wrong on this payslip
       - Prepare onboarding for the new hire who starts Monday
