@@ -34,6 +34,12 @@ def test_errors_fail_with_their_lines_as_text_and_as_json(rootway, edit_roster):
     assert (result.exit_code, len(json.loads(result.stdout)["errors"])) == (1, 1)
 
 
+def test_a_roster_in_another_language_is_told_of_the_english_encoder(rootway, tmp_path):
+    roster = "missions:\n  versand: {examples: [Wo ist mein Paket?, Ich möchte die Adresse ändern]}\n"
+    (tmp_path / "rootway.yaml").write_text(roster, encoding="utf-8")
+    assert "Name a multilingual one" in rootway("check").output
+
+
 def test_a_broken_policy_is_an_error(rootway, edit_roster, tmp_path):
     (tmp_path / "rules.cedar").write_text("forbid (principal,")
     edit_roster("missions:", "policy: rules.cedar\nmissions:")

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from rootway.evaluation.confusable import Confusable
     from rootway.router import Router
 
+_NOT_ENGLISH = (
+    "the examples are not in English, but the encoder reads nothing else, so it will miss other ways of asking. "
+    "Name a multilingual one in encoder.model, such as an ONNX export of paraphrase-multilingual-MiniLM-L12-v2."
+)
 _ENOUGH = 5
 
 
@@ -63,14 +67,18 @@ def _examine(path: Path, live: bool) -> Findings:
 
     loaded = load_config(path)
 
+    from rootway.contracts.reasoning import Encoders
     from rootway.evaluation.confusable import confusable_missions
     from rootway.evaluation.unanswerable import unanswerable
     from rootway.router import Router
+    from rootway.routing.classifier.examples import is_foreign
 
     config = loaded.config
     with Router(loaded, ":memory:", background=False) as router:
         problem = router.runtime.live.encoder_problem if config.encoder.model else None
         degraded = [f"{loaded.where('encoder')}: routing runs as no-routing-reasoning. {problem}"] if problem else []
+        if config.encoder.model == Encoders().model and is_foreign(config):
+            degraded.append(f"{loaded.where('encoder')}: {_NOT_ENGLISH}")
         return Findings(
             warnings=[*loaded.warnings, *degraded, *unanswerable(loaded)],
             missions=len(config.missions),

@@ -59,14 +59,14 @@ def gather(config: Config, learned: Learned) -> list[Example]:
     none = len(config.missions)
     examples += [Example(text, none + OUT_OF_SCOPE) for text in config.out_of_scope]
     examples += [Example(text, none + OUT_OF_SCOPE, weight) for text, weight in learned.get(None, ())]
-    if _is_foreign(config):
+    if is_foreign(config):
         examples += [Example(text, none + FOREIGN) for text in OTHER_LANGUAGES]
     examples += [Example(text, none + TALK) for text in SMALL_TALK]
     examples += [Example(text, none + ELSEWHERE) for text in OTHER_SUBJECTS]
     return [example._replace(text=example.text[:_MAX_CHARACTERS]) for example in examples if example.weight > 0]
 
 
-def _is_foreign(config: Config) -> bool:
+def is_foreign(config: Config) -> bool:
     """Whether a good part of the roster is in a language other than English."""
     english = words_of(" ".join(OTHER_SUBJECTS)).keys()
     foreign = words_of(" ".join(OTHER_LANGUAGES)).keys()
