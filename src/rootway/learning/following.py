@@ -115,7 +115,7 @@ class Follower:
         except DamagedArtifactError as error:
             trusted, tried, cause = Parts(), Parts(), str(error)
         if self._limited and self._limited.tried.parts != tried:
-            self._runtime.state_for = self._limited = None
+            self._limit(None)
         if trusted != self._runtime.live.parts:
             self._runtime.replace_state(parts=trusted)
             if trusted != self._given_parts:
@@ -125,12 +125,13 @@ class Follower:
     def _limit(self, parts: Parts | None) -> None:
         runtime, live = self._runtime, self._runtime.live
         if parts is None:
-            runtime.state_for = self._limited = None
+            runtime.state_for = runtime.on_trial = self._limited = None
         elif self._limited is None or self._limited.trusted is not live:
             from rootway.learning.limited import Limited
 
             limited = Limited(live, LiveState(live.loaded, parts, live.artifacts))
             runtime.recorder.add_state(limited.tried.effective)
+            runtime.on_trial = limited.tried
             runtime.state_for = self._limited = limited
 
     def _fall_back(self) -> None:
@@ -153,6 +154,6 @@ class Follower:
     def _look(self) -> None:
         notices = self._runtime.notices
         notices.refresh()
-        reloaded = self._limited and self._limited.trusted is not self._runtime.live
+        reloaded = (limited := self._limited) and limited.trusted is not self._runtime.live
         if reloaded or self._due <= time.monotonic() or notices.quarantines is not self._quarantines:
             self._errand.start()

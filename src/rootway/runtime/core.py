@@ -90,6 +90,8 @@ class Runtime:
         """A migration puts its switch here."""
         self.state_for: Callable[[LiveState, Turn, Head], LiveState] | None = None
         """Set while a part has limited authority: it gives some turns a state with that part in it."""
+        self.on_trial: LiveState | None = None
+        """That state."""
         self.on_close: list[Callable[[], None]] = []
         self.shedding = False
         """Set under pressure: turns settle without the encoder or a model."""

@@ -172,7 +172,8 @@ class Delivery:
         finally:
             with self._kit_lock:
                 kit.users -= 1
-                for old in [k for k in self._kits.values() if not k.users and k.live is not self.runtime.live]:
+                in_service = (self.runtime.live, self.runtime.on_trial)
+                for old in [k for k in self._kits.values() if not k.users and k.live not in in_service]:
                     self._kits.pop(old.live).close()
 
     async def probe(self) -> list[Probe]:
