@@ -21,10 +21,11 @@ from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoder, Floats, Scorer
 from rootway.routing.classifier.calibration import SCALES
 from rootway.routing.classifier.examples import Example, Learned, gather
-from rootway.routing.classifier.fitting import VERSION, Tables, fit_tables, from_arrays, is_thorough, to_arrays
+from rootway.routing.classifier.fitting import fit_tables
 from rootway.routing.classifier.reading import Classifier
 from rootway.routing.classifier.scoring import Scoring
 from rootway.routing.classifier.scripts import for_any_script
+from rootway.routing.classifier.tables import VERSION, Tables, from_arrays, is_thorough, to_arrays
 from rootway.routing.classifier.words import SpelledVectors, WordVectors
 
 

@@ -1,21 +1,18 @@
 """Fits the tables that the classifier reads: kernel ridge regression across all missions at once."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Final, NamedTuple
+from collections.abc import Sequence
+from typing import Final, NamedTuple
 
 import numpy as np
-from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import kernels
 from rootway.routing.classifier.algebra import main_axes, solve_ridge
 from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE, TALK, Example, merge
-from rootway.routing.classifier.lexicon import Index, build_index, meanings_of, mutual_overlaps, unit_rows
+from rootway.routing.classifier.lexicon import build_index, meanings_of, mutual_overlaps, unit_rows
+from rootway.routing.classifier.tables import Encoded, Fit, Tables
 from rootway.routing.classifier.words import WordVectors, words_of
-
-VERSION: Final = 6
-"""Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
 _RIDGE: Final = 0.13
 _BALANCE: Final = 0.4
@@ -33,72 +30,11 @@ _STRAYS: Final = 5
 _SAME: Final = 0.65
 _TYPICAL: Final = (0.1, 0.65)
 """Examples that nearly repeat each other score higher than any real turn will."""
-_THOROUGH_MISSIONS: Final = 8
-_THOROUGH_SCORE: Final = 0.35
 _MERGED_LOSS: Final = 0.25
 _USUAL_SCORE: Final = 0.4
 _USUAL_KINSHIP: Final = 0.4
 _USUAL_COUNT: Final = 12
 """A handful of examples says little of what a roster's turns will score, so they are pooled with a usual score."""
-
-
-class Fit(Struct, frozen=True):
-    weights: Floats
-    """Times a text's kernel, gives a score for each mission and then one for `out_of_scope`."""
-    traits: Floats
-    """The score that the roster's language alone earns, then the last two of `calibration.Clues`."""
-    rivals: NDArray[np.int64]
-    """For each row, were it left out of the fit: the best mission but its own,"""
-    margins: Floats
-    """and by how much its own leads."""
-
-
-class Encoded(Struct, frozen=True):
-    """The tables that need an encoder."""
-
-    centre: Floats
-    vectors: Floats
-    fit: Fit
-    guesser: Floats
-    """Guesses a text's sentence vector from its words, which lends the fast rung some of what the encoder knows."""
-    senses: Floats
-    """Each row's guessed vector and static vector, joined."""
-
-
-class Tables(Struct, frozen=True):
-    labels: NDArray[np.int64]
-    sources: NDArray[np.int64]
-    """The example behind each row, or -1 where several were merged."""
-    floor: Floats
-    index: Index
-    fit: Fit
-    encoded: Encoded | None = None
-
-
-def is_thorough(tables: Tables) -> bool:
-    """Whether there are missions enough, each with examples that cover one another, to trust low chances."""
-    if tables.encoded is None:
-        return False
-    fit = tables.encoded.fit
-    return len(fit.weights) > _THOROUGH_MISSIONS and fit.traits.item(1) >= np.log(_THOROUGH_SCORE)
-
-
-def to_arrays(part: Struct, prefix: str = "") -> dict[str, NDArray[Any]]:
-    arrays: dict[str, NDArray[Any]] = {}
-    for name, value in structs.asdict(part).items():
-        if isinstance(value, Struct):
-            arrays |= to_arrays(value, f"{prefix}{name}.")
-        elif value is not None:
-            arrays[prefix + name] = value
-    return arrays
-
-
-def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Tables:
-    def under(prefix: str) -> dict[str, Any]:
-        return {key.rpartition(".")[2]: value for key, value in arrays.items() if key.rpartition(".")[0] == prefix}
-
-    encoded = Encoded(**under("encoded"), fit=Fit(**under("encoded.fit"))) if under("encoded") else None
-    return Tables(**under(""), index=Index(**under("index")), fit=Fit(**under("fit")), encoded=encoded)
 
 
 class _Rows(NamedTuple):

@@ -11,9 +11,9 @@ from rootway.routing.classifier import calibration, kernels
 from rootway.routing.classifier.algebra import cosines, product
 from rootway.routing.classifier.calibration import Scale
 from rootway.routing.classifier.examples import OUT_OF_SCOPE, Example
-from rootway.routing.classifier.fitting import Fit, Tables
 from rootway.routing.classifier.lexicon import Lexicon
 from rootway.routing.classifier.spelling import Speller
+from rootway.routing.classifier.tables import Fit, Tables
 from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
