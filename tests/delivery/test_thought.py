@@ -6,7 +6,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from rootway.routing.policy import BUDGETS, ROWS, Policy
+from rootway.routing.policy import BUDGETS, ROWS, Policy, Row
 from rootway.runtime.live import Parts
 from tests.providers.dialects import Say
 from tests.workers.support import skip_time
@@ -77,3 +77,38 @@ async def test_a_model_that_hangs_leaves_time_for_the_next(desk):
     router = desk.open(reasoning=ALWAYS, providers=providers, parts=Parts(policy=UNSURE))
     assert (await router.aroute(DOUBTFUL)).confidence.grade == "medium"
     assert "p/hang failed with timeout" in router.explain()
+
+
+def wants(gap):
+    return Say(json.dumps({"claims": [{"source": "request", "quote": "my flight"}], "choice": "none", "missing": gap}))
+
+
+@pytest.mark.parametrize(
+    ("ceiling", "asked"), [({}, ["ok.fair"]), ({"ceiling": 0.01}, []), ({"ceiling": 9}, ["ok.fair", "ok.dear"])]
+)
+def test_no_model_is_asked_at_a_price_above_the_budget(desk, ceiling, asked):
+    models = {"ok.fair": {"cost": {"output": 15}}, "ok.dear": {"cost": {"output": 1000}}}
+    desk.fake.script("ok.fair", "empty")
+    providers = {"p": {**desk.fake.settings(), "models": models}}
+    decision = desk.open(reasoning=ALWAYS | ceiling, providers=providers, parts=Parts(policy=UNSURE)).route(DOUBTFUL)
+    assert ([seen.body["model"] for seen in desk.fake.seen], decision.disposition) == (asked, "routed")
+
+
+@pytest.mark.parametrize(("ceiling", "calls"), [(2048.5, 1), (5000, 2)])
+def test_the_passes_of_a_turn_share_one_ceiling(desk, ceiling, calls):
+    providers = {"p": {**desk.fake.settings(), "models": {"ok": {"cost": {"output": 1_000_000}}}}}
+    desk.fake.script("ok", wants("examples"), verdict("travel"))
+    desk.open(reasoning=ALWAYS | {"ceiling": ceiling}, providers=providers, parts=Parts(policy=UNSURE)).route(DOUBTFUL)
+    assert len(desk.fake.seen) == calls
+
+
+@pytest.mark.parametrize("lookups", [0, 1])
+def test_a_level_reads_memory_only_within_its_allowance(desk, lookups):
+    budgets = {rung: replace(budget, lookups=min(lookups, budget.lookups)) for rung, budget in UNSURE.budgets.items()}
+    rows = (Row("always", ("lexical", "continuity", "semantic"), "escalate", to="model", doubts=(None, "shift")), *ROWS)
+    router = desk.open(reasoning=ALWAYS, parts=Parts(policy=Policy(rows=rows, budgets=budgets)))
+    router.route("@travel Find a hotel in Rome", "t")
+    router.route("the cheaper one", "t")
+    assert ('"recent"' in desk.sent()[0]) == bool(lookups)
+    router.correct(router.route("Refund order 1182"), "travel")
+    assert router.route("Refund order 1182").mission == ("travel" if lookups else "billing")

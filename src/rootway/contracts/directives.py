@@ -37,6 +37,8 @@ class Directives(Struct, frozen=True, omit_defaults=True, gc=False):
     """The missions that a release names. It leaves a standing assignment to any other alone."""
     tentative: bool = False
     """The release is one only where there is an order to end. Elsewhere, "go back to normal" is a request."""
+    addressed_reply: bool = False
+    """The turn addresses a mission and then only answers or greets it, as in "@billing yes". It approves nothing."""
 
 
 NO_DIRECTIVES = Directives()

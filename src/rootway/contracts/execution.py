@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from rootway.contracts.chat import ChatRequest, Finish, ToolCall, Usage
 from rootway.contracts.choice import AgentChoice
 from rootway.contracts.decision import Decision, Verdict
-from rootway.contracts.providers import Service
+from rootway.contracts.providers import Money, Service
 from rootway.contracts.rendering import plain
 from rootway.contracts.terms import Consequence, DataClass, Effects, Shortfall, Tier
 
@@ -31,6 +31,8 @@ class ModelReasoning(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     needs: Tier = "light"
     consequence: Consequence = "normal"
+    ceiling: Money | None = None
+    """The most that one question may cost, in place of its budget's."""
 
 
 class Ask(Struct, frozen=True, omit_defaults=True):

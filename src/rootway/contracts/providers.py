@@ -85,6 +85,8 @@ class Need(Struct, frozen=True):
     data: DataClass
     providers: Collection[str]
     shortfall: Shortfall = "fail"
+    ceiling: float | None = None
+    """The most that all attempts at it may cost."""
 
 
 class Spent(Struct, frozen=True):
@@ -129,7 +131,7 @@ class Choice(Struct, frozen=True):
     estimate: float
     """The likely cost of this request."""
     allowance: float | None
-    """What its ceilings for the day and the month have left."""
+    """What the ceilings of the need, the day and the month have left."""
     ready_at: float
     degraded: bool
     over_provisioned: bool

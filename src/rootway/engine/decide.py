@@ -120,6 +120,8 @@ def _choose(record: WorkingRecord) -> Stage[bool]:
             break
         budget = issue_budget(progress, row.to, record.consequence, state.policy)
         progress.rung = row.to
+        if row.to == "memory" and not budget.lookups:
+            continue
         request = BreakTie(tied) if tied and row.to == "memory" else _request(record, selection, row.to, budget)
         _admit(record, request, (yield request))
     if row.action == "ask":

@@ -91,6 +91,8 @@ def select(catalog: Catalog, need: Need, request: ChatRequest, health: Health, s
             continue
         estimate = price(entry.traits.cost, tokens, output_limit(entry, request) or LIKELY_OUTPUT_TOKENS)
         most, allowance = headroom.get(entry.provider, _NO_LIMIT) if estimate else _NO_LIMIT
+        if estimate and need.ceiling is not None:
+            most, allowance = min(most, need.ceiling), min(inf if allowance is None else allowance, need.ceiling)
         if estimate > most:
             obstacles.append("over a spending ceiling")
             continue

@@ -45,6 +45,10 @@ class Budget(Struct, frozen=True):
     passes: int = 0
     context_characters: int = 0
     seconds: float = 0.0
+    lookups: int = 0
+    """Reads of memory: a correction, a tie-break, or the thread's last exchange."""
+    cost: float = 0.0
+    """For all calls to models together, in the currency of their prices."""
 
 
 class Bars(Struct, frozen=True):
@@ -83,9 +87,9 @@ ROWS: Final = (
 
 BUDGETS: Final[dict[Rung, Budget]] = {
     "intuition": Budget("fast"),
-    "memory": Budget("tie_resolution", candidates=3, passes=1),
+    "memory": Budget("tie_resolution", candidates=3, passes=1, lookups=1),
     "encoder": Budget("deliberative", candidates=8, passes=1),
-    "model": Budget("deep", candidates=3, passes=3, context_characters=8000, seconds=15.0),
+    "model": Budget("deep", candidates=3, passes=3, context_characters=8000, seconds=15.0, lookups=1, cost=0.25),
 }
 
 

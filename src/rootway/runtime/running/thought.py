@@ -26,7 +26,7 @@ from rootway.runtime.running.kit import Kit
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
 
-SHAPING_BUDGET: Final = Budget("deliberative", candidates=20, passes=1, context_characters=2000, seconds=10.0)
+SHAPING_BUDGET: Final = Budget("deliberative", candidates=20, passes=1, context_characters=2000, seconds=10.0, cost=0.1)
 """Shaping's own: it owes nothing to what routing has spent."""
 _UNRELATED_BELOW: Final = 0.15
 _SHARE_OF_ONE_CALL: Final = 0.6
@@ -45,7 +45,8 @@ class Thought:
         )
         last = intake.snapshot.head
         shareable = request.current and last.last_work and (request.data == "local_only" or not last.private)
-        kept = await asyncio.to_thread(self._runtime.texts.of, last.last_work or "") if shareable else {}
+        may_read = shareable and request.budget.lookups
+        kept = await asyncio.to_thread(self._runtime.texts.of, last.last_work or "") if may_read else {}
         recent = tuple(kept[kind].decode() for kind in ("turn", "reply") if kind in kept)
         question = Question(request.kind, text, options, request.current, recent)
         providers = self._providers(live, intake.id, intake.principal, request.data)
@@ -89,7 +90,9 @@ class Thought:
         providers: frozenset[str],
         live: LiveState,
     ) -> Evidence | None:
-        need = Need((live.config.reasoning or ModelReasoning()).needs, data, providers)
+        reasoning = live.config.reasoning or ModelReasoning()
+        ceiling = budget.cost if reasoning.ceiling is None else reasoning.ceiling
+        need = Need(reasoning.needs, data, providers, ceiling=ceiling)
         services: list[Service] = []
         try:
             with self._delivery.kit_for(live) as kit:
@@ -113,6 +116,7 @@ def _passes(question: Question, budget: Budget, need: Need, services: list[Servi
             return evidence
         served = yield from serve(need, request)
         services.append(served.service)
+        need = replace(need, ceiling=(need.ceiling or 0.0) - served.service.cost)
         said = served.reply.text if served.reply else None
 
 
