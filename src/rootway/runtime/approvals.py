@@ -156,13 +156,18 @@ class Approvals:
             raise SettledError(approvals.get(transaction, approval.id, now) or approval)
 
     def _follow(self, transaction: Runner, routed: Routed) -> None:
-        """The thread goes on from the approved request, unless it has had another since."""
+        """The thread goes on from the approved request, unless it has had another since.
+
+        Even then the next turn may follow up the answer, so a private request leaves the thread private.
+        """
         decision = routed.decision
         if decision.thread is not None:
             key = thread_key(decision.principal, decision.thread)
             head = threads.read(transaction, key)[1].head
             if head.last_work == decision.follows:
                 threads.move_head(transaction, key, advance(head, decision, routed.record.intake.directives))
+            elif decision.data == "local_only" and not head.private:
+                threads.move_head(transaction, key, msgspec.structs.replace(head, private=True))
 
     def _digest(self, principal: Principal, thread: str | None, mission: str, tool: str | None, body: bytes) -> str:
         bound = msgspec.msgpack.encode((principal.id, principal.user, thread, mission, tool, body))

@@ -52,7 +52,7 @@ class Senses(Struct, gc=False):
         private = live.effective.eligibility.private
         return Scored(
             evidence,
-            reading.chance(private, self._encoder()) if private else 0.0,
+            self._chance_of(private, reading) if private else 0.0,
             reading.second_request(lexical.missions[0]),
         )
 
@@ -68,6 +68,11 @@ class Senses(Struct, gc=False):
         if isinstance(request, BreakTie):
             return self.history.break_tie(request.candidates, self.live.artifacts.priors)
         return self.history.recall(self.fingerprint, self.scopes, request.candidates, now)
+
+    def _chance_of(self, private: frozenset[str], reading: Reading) -> float:
+        """A turn that was said to be a private mission's stays private, also where it cannot go there."""
+        corrected = self.history.recall(self.fingerprint, self.scopes, private, 0.0)
+        return 1.0 if corrected and corrected.missions else reading.chance(private, self._encoder())
 
     def _encoder(self) -> Encoder | None:
         if self.encoder is None and self.live.encoder:
