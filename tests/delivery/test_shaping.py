@@ -133,3 +133,12 @@ def test_no_key_and_no_text_reaches_the_ledger_a_log_or_an_error(desk, tmp_path,
     for kept in (shown.encode(), *(path.read_bytes() for path in ledger.parent.glob(f"{ledger.name}*"))):
         assert b"very-secret" not in kept
         assert b"zebra" not in kept
+
+
+@pytest.mark.parametrize(("before", "text"), [("hello", "@billing yes"), ("/use billing", "thanks")])
+def test_a_bare_reply_is_not_put_up_for_approval_when_it_is_assigned(desk, before, text):
+    router = desk.open({"access": "approval", "reply": "Refunded."})
+    router.run(before, "t")
+    held = router.run("Refund order 1182", "t")
+    assert router.run(text, "t").text.startswith("A request still waits")
+    assert [approval.code for approval in router.approvals()] == [held.approval]

@@ -285,3 +285,19 @@ def test_an_unrelated_question_leaves_the_thread_only_if_general_can_take_it(ope
 
 def test_an_excluded_missions_work_does_not_fall_to_an_implausible_one(router):
     assert router.route(f"keep billing out of this. {REFUND}").disposition == "no_match"
+
+
+@pytest.mark.parametrize("words", ["yes", "no thanks", "hello", "thanks"])
+@pytest.mark.parametrize(
+    ("address", "mission"), [("@billing", "billing"), ("@writing,", "writing"), ("writing:", "writing")]
+)
+def test_a_bare_reply_to_a_mission_is_its_own_turn_and_resends_nothing(router, address, mission, words):
+    router.route(REFUND, "t")
+    decision = router.route(f"{address} {words}", "t")
+    assert (decision.disposition, decision.mission, decision.follows) == ("routed", mission, None)
+
+
+@pytest.mark.parametrize("text", ["@writing", "@writing please", "ok @writing", "send this to writing. thanks"])
+def test_an_assignment_with_only_courtesy_still_sends_the_last_request(router, text):
+    first = router.route(REFUND, "t")
+    assert router.route(text, "t").follows == first.id

@@ -47,6 +47,8 @@ def controls_used(intent: Intent) -> list[Control]:
 
 
 def _direct(said: Directives, head: Head) -> Intent:
+    if said.addressed_reply:
+        return Intent(said)
     last_work = head.last_work
     if (
         last_work

@@ -18,7 +18,7 @@ from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
 from rootway.routing.directives.tokens import ASIDE, Token, tokenize
 from rootway.routing.directives.verdict import in_force, verdict
 
-VERSION = "2"
+VERSION = "3"
 """Changes whenever some turn would be read differently."""
 
 _SHORT = 2_000
@@ -99,8 +99,20 @@ class DirectiveReader:
             request, has_request = text, True
         directives = verdict(findings, has_request=has_request)
         request = text if directives.tentative else request
+        if directives.assignment and not has_request and self._is_addressed_reply(text):
+            directives = replace(directives, addressed_reply=True)
         unclear = directives.unclear if extras.unclear is None else extras.unclear
         return replace(directives, unclear=unclear, answer=extras.answer, choice=extras.choice), request
+
+    def _is_addressed_reply(self, text: str) -> bool:
+        tokens = tokenize(text[:_SHORT])
+        words = [*(token.word for token in tokens), *END]
+        namings = find_namings(tokens, words, self._names)
+        if len(namings) != 1 or namings[0].start > 0:
+            return False
+        end = namings[0].end
+        rest = words[end + (words[end] in (",", ":", "-")) :]
+        return replies.is_pleasantry(rest) or replies.answer(rest, text) is not None
 
     def _whole_turn(
         self, text: str, own: str, tokens: Sequence[Token], words: Sequence[str], namings: Sequence[Naming]

@@ -18,12 +18,13 @@ _SECOND_THOUGHT: Final = re.compile(r"\W{0,3}(?:no|nope|wait|actually|sorry|oops
 def read_follow_up(runtime: "Runtime", routed: Routed) -> tuple[Routed, str | None]:
     """What to put up for approval, or else what to answer. Waits for the store."""
     intake, text, now, db = routed.record.intake, routed.request or "", time.time(), runtime.store.facts
+    said = intake.directives
+    is_bare = said.answer or said.pleasantry or said.addressed_reply or not any(map(str.isalnum, text))
     if routed.decision.confidence.evidence_class != "contextual" and not (
-        _SECOND_THOUGHT.match(text) and routed.decision.follows is None
+        (is_bare or _SECOND_THOUGHT.match(text)) and routed.decision.follows is None
     ):
         return routed, None
     held = approvals.get(db, intake.snapshot.held, now) if intake.snapshot.held else None
-    is_bare = intake.directives.answer or intake.directives.pleasantry or not any(map(str.isalnum, text))
     if held is None or held.status != "pending":
         idle = is_bare and not intake.snapshot.asked
         return routed, "Nothing waits for approval. If you want something more done, say it in full." if idle else None
