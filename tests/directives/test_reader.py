@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
@@ -184,3 +187,17 @@ def test_resolving_a_name():
     assert reader.resolve("sacles") is None
     assert reader.suggest("bill") == ("billing",)
     assert name_key("Support Inbox") == name_key("support-inbox") == name_key("ｓupport_inbox")
+
+
+@pytest.mark.parametrize(
+    ("step", "is_built"),
+    [("read('why was I charged twice?')", False), ("read('send this to billing')", True), ("prepare()", True)],
+)
+def test_the_grammar_is_built_when_it_is_first_needed(step, is_built):
+    script = f"""
+import sys
+from rootway.routing.directives import DirectiveReader
+DirectiveReader({{"billing": []}}).{step}
+print("rootway.routing.directives.rules" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == str(is_built)

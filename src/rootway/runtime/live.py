@@ -67,6 +67,7 @@ class LiveState:
         self.governor = Governor(self.config, loaded.policy)
         self.reader = directives.DirectiveReader({name: m.aliases for name, m in self.config.missions.items()})
         if on_late_build is None:
+            self.reader.prepare()
             self._scorers = self._compile()
             self.effective = self._build()
 

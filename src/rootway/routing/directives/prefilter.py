@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from rootway.routing.directives import replies
 from rootway.routing.directives.names import name_key
-from rootway.routing.directives.rules import RULES
 from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM_NOUNS, slips, word_set
+
+SHORT = 2_000
+"""In characters. A longer turn is tested a stretch at a time."""
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
@@ -57,13 +60,19 @@ _COMMONPLACE = word_set("""
     i we you me my the a an to for in on with is are can could would will do get need want like tell have how check look
     see make set change help find please just be go work put read give what at
 """)
-_CUES = _spelt(
-    {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE
-    | TEAM_NOUNS
-    | MISSION_NOUNS
-    | word_set("t now until rest default this it that everything these again from follows wanted handle belongs")
-)
 _REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
+
+
+@cache
+def _cues() -> frozenset[bytes]:
+    from rootway.routing.directives.rules import RULES
+
+    return _spelt(
+        {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE
+        | TEAM_NOUNS
+        | MISSION_NOUNS
+        | word_set("t now until rest default this it that everything these again from follows wanted handle belongs")
+    )
 
 
 class Prefilter:
@@ -104,7 +113,7 @@ class Prefilter:
         named = [key for anchor in anchors for key in self._keys[anchor] if key in joined]
         if not named:
             return False
-        if not distinct.isdisjoint(_CUES) or _SEVERAL_CLAUSES.search(text) or distinct - anchors <= _REPLY_WORDS:
+        if not distinct.isdisjoint(_cues()) or _SEVERAL_CLAUSES.search(text) or distinct - anchors <= _REPLY_WORDS:
             return True
         return any(_is_addressed(key, joined) for key in named)
 
