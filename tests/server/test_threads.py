@@ -212,3 +212,25 @@ def test_a_private_turn_is_not_resent_to_a_remote_model(window, fake):
     assert "Update my credit card" in remote
     assert "salary" not in remote
     assert "secret" not in remote
+
+
+@pytest.mark.parametrize("key", [None, "k"])
+@pytest.mark.parametrize("private", [PRIVATE, "@people what about the kestrel?"])
+@pytest.mark.parametrize("reply", [[{"role": "assistant", "content": "It is fo"}], []], ids=["stopped", "failed"])
+def test_a_follow_up_stays_local_when_the_private_turn_has_no_place(start, fake, private, reply, key):
+    window = Window(start(general={}))
+    window.say(BILLING)
+    window.messages += [user(private), *reply]
+    window.sent = {"Idempotency-Key": key} if key else {}
+    window.say("go on, zebra")
+    assert fake.seen[-1].provider == "home"
+    window.sent = {}
+    window.say(SUPPORT)
+    assert fake.seen[-1].provider == "cloud"
+
+
+def test_a_request_of_its_own_after_an_unknown_private_turn_is_not_kept_local(start, fake):
+    window = Window(start())
+    window.messages = [user(PRIVATE), {"role": "assistant", "content": "Enough."}]
+    window.say(SUPPORT)
+    assert fake.seen[-1].provider == "cloud"

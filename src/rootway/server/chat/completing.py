@@ -20,7 +20,7 @@ from rootway.server.call import Call
 from rootway.server.chat import background
 from rootway.server.chat.conversations import Conversation
 from rootway.server.chat.front_ends import TASK_HEADER, is_background
-from rootway.server.chat.reading import Reading, as_said, read, seems_private
+from rootway.server.chat.reading import Reading, as_said, read, seems_private, was_private
 from rootway.server.chat.requests import CompletionRequest, mission_of_model, translate
 from rootway.server.chat.responses import Stream, completion
 from rootway.server.errors import ApiError
@@ -83,6 +83,11 @@ class Completing:
         if reading.retrieved:
             private = await asyncio.to_thread(seems_private, call.runtime.live, reading.retrieved)
             turn = replace(turn, data="local_only") if private else turn
+        if conversation.unplaced and (live := call.runtime.live).effective.eligibility.private:
+            follows_private = await asyncio.to_thread(was_private, live, conversation.unplaced)
+            if follows_private:
+                snapshot = await self._briefly(conversations.make_private, conversation)
+                turn = replace(turn, visit=Visit(snapshot, conversation.provisional))
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
         with WhileClientWaits(call):

@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
@@ -45,6 +46,8 @@ class Conversation(Struct, gc=False):
     key: str
     scope: str
     said: Sequence[Said]
+    unplaced: Sequence[str]
+    """Earlier words of the user's that the thread's state may know nothing of, as their reply was not found."""
     stay: Stay | None
     ahead: Ahead | None
     snapshot: Snapshot | None
@@ -86,7 +89,16 @@ class Conversations:
         provisional = self._marker.awaited(scope, said) + os.urandom(WHOLE) if self._is_remote else None
         # A server is asked even about a new thread, so that no work goes out while it is away.
         snapshot = ahead.snapshot if ahead else None if named or replies or self._is_remote else NEW_THREAD
-        return Conversation(thread, key, scope, said, stay, ahead, snapshot, provisional)
+        unplaced = [each.text for each in said[replies[0] if place else 0 :] if each.by_user][:-1]
+        return Conversation(thread, key, scope, said, unplaced[-_LOOKS_BACK:], stay, ahead, snapshot, provisional)
+
+    def make_private(self, conversation: Conversation) -> Snapshot:
+        """What follows is then treated as after a private turn. May wait for the store, and is safe to start twice."""
+        snapshot = self._runtime.open_thread(conversation.key)
+        head = replace(snapshot.head, private=True)
+        if head != snapshot.head:
+            self._runtime.heads.write(conversation.key, head)
+        return replace(snapshot, head=head)
 
     def close(self, conversation: Conversation) -> None:
         if conversation.stay:

@@ -59,6 +59,16 @@ def seems_private(live: LiveState, retrieved: str) -> bool:
     return bool(private) and live.scorer.read(retrieved).chance(private, live.encoder) >= live.effective.policy.private
 
 
+def was_private(live: LiveState, turns: Sequence[str]) -> bool:
+    """Whether any of these earlier turns names a private mission or seems to be one's. May run the encoder."""
+    for text in turns:
+        said, request = live.reader.read(text)
+        named = (said.assignment, said.standing, said.corrected_to, *said.references)
+        if not live.effective.eligibility.private.isdisjoint(named) or seems_private(live, request):
+            return True
+    return False
+
+
 def _as_recorded(message: Message, words: str) -> Message:
     """History is matched with the record by its words, so an earlier turn goes on without its wrapping."""
     if words == message.text or not words.strip():
