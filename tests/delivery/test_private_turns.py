@@ -29,3 +29,13 @@ def test_a_turn_corrected_to_a_private_mission_is_private_even_where_it_cannot_g
     router.route(before, "t")
     assert (first.data, router.route(text, "t").data) == ("any", "local_only")
     assert router.replay().different == 0
+
+
+@pytest.mark.parametrize("key", [None, "key"])
+def test_what_follows_a_private_result_that_is_given_again_is_private(desk, key):
+    router = desk.open({**PRIVATE, "access": "approval", "reply": "Refunded."})
+    approve = f"/approve {router.run(REFUND, 't').approval}"
+    router.run(approve, "t", idempotency_key=key)
+    assert router.run(FLIGHT, "t").decision.data == "any"
+    assert router.run(approve, "t", idempotency_key=key).repeated
+    assert router.route("and the other one?", "t").data == "local_only"

@@ -185,7 +185,7 @@ def test_resolving_a_name():
     assert [reader.resolve(name) for name in ("BILLING", "finance", "bililng", "billin")] == ["billing"] * 4
     assert [reader.resolve(name) for name in ("filling", "tier2", "scles", "", "x" * 10**5)] == [None] * 5
     assert reader.resolve("sacles") is None
-    assert reader.suggest("bill") == ("billing",)
+    assert reader.read("@bill hello")[0].unclear == ("billing",)
     assert name_key("Support Inbox") == name_key("support-inbox") == name_key("ｓupport_inbox")
 
 

@@ -52,6 +52,10 @@ class Heads:
         else:
             self._modes.succeed("reduced-context")
 
+    def make_private(self, key: str) -> None:
+        if not (head := self.read(key)[1].head).private:
+            self.write(key, replace(head, private=True))
+
     def mark_asked(self, key: str, decision: str) -> None:
         """Never waits for a server: it gets this with the next batch, long before anyone has read the question."""
         if self._db.backend.embedded and key not in self._waiting:

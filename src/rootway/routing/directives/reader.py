@@ -35,10 +35,6 @@ class DirectiveReader:
         """The mission that a name or alias means, allowing one unambiguous slip."""
         return self._names.resolve(name)
 
-    def suggest(self, name: str) -> tuple[str, ...]:
-        """Up to three missions that an unknown name resembles."""
-        return self._names.suggest(name)
-
     def prepare(self) -> None:
         """Build the grammar now, so that no turn waits for it."""
         self._grammar.read_words("")

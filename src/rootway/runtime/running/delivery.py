@@ -23,6 +23,7 @@ from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Principal, Turn
 from rootway.contracts.work import Probe
 from rootway.engine.requests import AskModel
+from rootway.memory.thread import thread_key
 from rootway.providers.chain import describe
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import check_id, check_turn
@@ -92,7 +93,7 @@ class Delivery:
         if depth := NESTING.get():
             ask = replace(ask, depth=depth)
         if ask.idempotency_key is None:
-            return await outlet.close(await self.take_turn(turn, ask, outlet, ahead=ahead))
+            return await self._finish(turn, await self.take_turn(turn, ask, outlet, ahead=ahead), outlet)
         check_id(ask.idempotency_key, "an idempotency key")
         # It may have to wait for the key, while the thread moves on.
         turn = replace(turn, visit=turn.visit and Visit(place=turn.visit.place))
@@ -103,6 +104,12 @@ class Delivery:
             lambda: receipts.new_claim(key, "key", digest=digest),
             lambda claim: self.take_turn(turn, ask, outlet, claim),
         )
+        return await self._finish(turn, result, outlet)
+
+    async def _finish(self, turn: Turn, result: Result, outlet: Outlet) -> Result:
+        # The thread may have moved on since the first result, and its next turn may follow this one up.
+        if result.repeated and result.decision.data == "local_only" and turn.thread is not None:
+            await asyncio.to_thread(self.runtime.heads.make_private, thread_key(turn.principal, turn.thread))
         return await outlet.close(result)
 
     async def assist(
