@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,7 +45,20 @@ def test_what_another_process_cannot_do_is_done_here(elsewhere):
 
 def test_a_process_is_started_only_for_a_job_that_repays_it(monkeypatch):
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    assert [cores._worth_it(*pace) for pace in ((9.0, 1, 99), (0.2, 2, 15), (0.2, 2, 99))] == [0, 0, 2]
+    for wall, cpu, finished, left, deserved in (
+        (9.0, 9.0, 1, 99, 0),
+        (0.2, 0.2, 2, 15, 0),
+        (0.2, 0.2, 2, 99, 2),
+        (0.6, 0.2, 2, 99, 0),
+    ):
+        clocks = SimpleNamespace(monotonic=iter((0, wall)).__next__, thread_time=iter((0, cpu)).__next__)
+        with monkeypatch.context() as patch:
+            patch.setattr(cores, "time", clocks)
+            assert cores._Pace().deserves(finished, left) == deserved
+
+
+def test_a_process_that_starts_meanwhile_joins_in_when_it_is_ready(monkeypatch):
+    monkeypatch.setattr(cores._Pace, "deserves", lambda *_: 2)
 
     def slowly(piece):
         time.sleep(0.01)

@@ -283,3 +283,10 @@ def test_a_request_is_not_sent_again_to_the_mission_that_had_it(router, text):
     router.route(REFUND, "t")
     again = router.route(text, "t")
     assert (again.disposition, again.mission, "did go to billing" in again.message) == ("control", "billing", True)
+
+
+def test_a_turn_that_a_correction_made_private_replays_from_its_text(open_router):
+    router = open_router(health={"data": "local_only", "directed_only": True})
+    router.correct(router.route(REFUND), "health")
+    assert router.route(f"{REFUND}!").data == "local_only"
+    assert router.replay(from_text=True).different == 0

@@ -21,6 +21,8 @@ _USUAL_WORKERS: Final = 4
 """Each process loads the models for itself, so more are started only on request."""
 _WORTH_A_PROCESS: Final = 2.0
 """Seconds of work that repay the start of one."""
+_UNHINDERED: Final = 0.7
+"""With a smaller share of a core than this, the machine is busy, and another process would only add to that."""
 _IN_HAND: Final = 3
 _AHEAD: Final = 8
 
@@ -37,12 +39,12 @@ def spread(
     """
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS}")
-    unclaimed, began = deque(range(len(pieces))), time.monotonic()
+    unclaimed, pace = deque(range(len(pieces))), _Pace()
     done: dict[int, Done] = {}
     others: list[_Other[Piece, Done]] = []
     with ExitStack() as stack:
         for place in range(len(pieces)):
-            if elsewhere and (count := workers or _worth_it(time.monotonic() - began, place, len(unclaimed))):
+            if elsewhere and (count := workers or pace.deserves(place, len(unclaimed))):
                 with suppress(Exception):  # A limit, a daemon that may have no child, or a job that cannot be sent.
                     while len(others) < min(count, len(unclaimed)) - 1:
                         others.append(stack.enter_context(closing(_Other(elsewhere, pieces, eager=bool(workers)))))
@@ -62,14 +64,19 @@ def spread(
             yield done.pop(place)
 
 
-def _worth_it(seconds: float, finished: int, left: int) -> int:
-    """How many processes the rest deserves; 0 while that is too little to tell. The first piece may have been slow."""
-    if finished < 2 or (extra := int(seconds / finished * left / _WORTH_A_PROCESS)) < 1:
-        return 0
-    from loky import cpu_count
+class _Pace:
+    def __init__(self) -> None:
+        self._wall, self._cpu = time.monotonic(), time.thread_time()
 
-    cores: int = cpu_count()
-    return min(1 + extra, cores, _USUAL_WORKERS)
+    def deserves(self, finished: int, left: int) -> int:
+        """How many processes the rest should have; 0 for no change yet. The first piece may have been slow."""
+        wall, cpu = time.monotonic() - self._wall, time.thread_time() - self._cpu
+        if finished < 2 or cpu < _UNHINDERED * wall or (extra := int(cpu / finished * left / _WORTH_A_PROCESS)) < 1:
+            return 0
+        from loky import cpu_count
+
+        cores: int = cpu_count()
+        return min(1 + extra, cores, _USUAL_WORKERS)
 
 
 class _Other(Generic[Piece, Done]):

@@ -81,7 +81,9 @@ class Past:
             if isinstance(asked, requests.Score):
                 scored = senses.score(asked.also)
                 read = tuple(item for item in scored.evidence if not (hints and item.source == "hint"))
-                return replace(scored, evidence=read + hints)
+                # Only a correction makes a turn certainly private.
+                private = 1.0 if hints and record.findings.private == 1 else scored.private
+                return replace(scored, evidence=read + hints, private=private)
             if isinstance(asked, requests.Encode):
                 return senses.encode(asked.candidates)
             if ask and isinstance(asked, requests.AskModel):
