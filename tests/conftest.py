@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +21,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, phases=phases, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def forget_rosters_code(tmp_path_factory):
+    """Rosters import their agents by short names, which the next file of tests must find free."""
+    path, temporary = list(sys.path), str(tmp_path_factory.getbasetemp())
+    yield
+    sys.path[:] = path
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(temporary):
+            del sys.modules[name]
 
 
 @pytest.fixture(scope="session")
