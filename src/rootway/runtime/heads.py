@@ -35,7 +35,7 @@ class Heads:
     def read(self, key: str) -> tuple[int, Snapshot]:
         waiting, asked = self._waiting.get(key), self.asked.get(key)
         epoch, snapshot = threads.read(self._db, key)
-        if waiting and _is_newer(waiting.head, snapshot.head):
+        if waiting and _supersedes(waiting.head, snapshot.head):
             snapshot = replace(snapshot, head=waiting.head, asked=False)
         return epoch, with_question(snapshot, asked)
 
@@ -70,7 +70,7 @@ class Heads:
     def catch_up(self) -> None:
         asked = self.asked.copy()
         for key, waiting in self._waiting.copy().items():
-            if _is_newer(waiting.head, threads.read(self._db, key)[1].head):
+            if _supersedes(waiting.head, threads.read(self._db, key)[1].head):
                 self._write(key, *waiting, 0)
             if self._waiting.get(key) is waiting:
                 self._waiting.pop(key, None)
@@ -98,5 +98,6 @@ def with_question(snapshot: Snapshot, asked: str | None) -> Snapshot:
     return replace(snapshot, asked=True) if asked and asked == snapshot.head.latest else snapshot
 
 
-def _is_newer(head: Head, other: Head) -> bool:
-    return (head.latest or "") > (other.latest or "")
+def _supersedes(head: Head, other: Head) -> bool:
+    """A head that was made private has no new decision."""
+    return (head.latest or "", head.private) > (other.latest or "", other.private)

@@ -86,8 +86,8 @@ class Completing:
         if conversation.unplaced and (live := call.runtime.live).effective.eligibility.private:
             follows_private = await asyncio.to_thread(was_private, live, conversation.unplaced)
             if follows_private:
-                snapshot = await self._briefly(conversations.make_private, conversation)
-                turn = replace(turn, visit=Visit(snapshot, conversation.provisional))
+                await self._briefly(call.runtime.heads.make_private, conversation.key)
+                turn = replace(turn, visit=Visit(place=conversation.provisional))
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
         with WhileClientWaits(call):

@@ -14,7 +14,6 @@ from contextlib import suppress
 from typing import Final
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
@@ -91,14 +90,6 @@ class Conversations:
         snapshot = ahead.snapshot if ahead else None if named or replies or self._is_remote else NEW_THREAD
         unplaced = [each.text for each in said[replies[0] if place else 0 :] if each.by_user][:-1]
         return Conversation(thread, key, scope, said, unplaced[-_LOOKS_BACK:], stay, ahead, snapshot, provisional)
-
-    def make_private(self, conversation: Conversation) -> Snapshot:
-        """What follows is then treated as after a private turn. May wait for the store, and is safe to start twice."""
-        snapshot = self._runtime.open_thread(conversation.key)
-        head = replace(snapshot.head, private=True)
-        if head != snapshot.head:
-            self._runtime.heads.write(conversation.key, head)
-        return replace(snapshot, head=head)
 
     def close(self, conversation: Conversation) -> None:
         if conversation.stay:
