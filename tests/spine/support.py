@@ -70,7 +70,7 @@ def write_roster(path, policy=None, **changes):
         else:
             config[name] = value
     if policy is not None:
-        path.with_suffix(".cedar").write_text(policy)
+        path.with_suffix(".cedar").write_text(policy, "utf-8")
         config["policy"] = path.with_suffix(".cedar").name
     path.write_text(yaml.safe_dump(config, sort_keys=False))
     return path

@@ -346,3 +346,21 @@ def test_neither_a_thread_nor_pressure_loosens_the_data_class(open_router, text,
     router.route(RESTART, "t")
     router.runtime.shedding = shedding
     assert router.route(text, "t").data == router.route(text).data == "local_only"
+
+
+@pytest.mark.parametrize(("written", "given"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301", "caf\u00e9")])
+@pytest.mark.parametrize(
+    "condition",
+    ['principal == Principal::"{}"', 'principal in Group::"{}"', 'principal.user == "{}"', 'resource == Mission::"{}"'],
+)
+def test_a_forbid_bites_however_its_accents_were_saved(open_router, condition, written, given):
+    policy = f'forbid (principal, action == Action::"act", resource) when {{ {condition.format(written)} }};'
+    router = open_router(policy=policy, missions={given: {"description": "Coffee."}, "tea": {"description": "Tea."}})
+    asker = Principal(given, groups=(given,))
+    assert router.route("a cup", mission=given, principal=asker, user=given).disposition == "blocked"
+    assert router.route("a cup", mission="tea").disposition == "routed"
+
+
+def test_an_accent_escaped_apart_from_its_letter_is_refused(open_router):
+    with pytest.raises(ConfigError, match=r"cedar:1: .*composed"):
+        open_router(policy='forbid (principal in Group::"cafe\\u{301}", action, resource);')

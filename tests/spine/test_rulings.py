@@ -202,3 +202,8 @@ def test_the_data_class(mission, basis, strength, claims, chance, after_private,
         )
         == private
     )
+
+
+def test_attributes_reach_the_policy_with_their_accents_composed():
+    resource = Resource("Tool", "t", {"function": "cafe\u0301", "local": True})
+    assert resource.to_entity()["attrs"] == {"function": "caf\u00e9", "local": True}

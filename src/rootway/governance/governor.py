@@ -34,6 +34,7 @@ class Governor:
             access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
         )
         self._cached_act = lru_cache(_CACHED_RULINGS)(self._act)
+        self._cached_call = lru_cache(_CACHED_RULINGS)(self._call)
         self._cached_control = lru_cache(_CACHED_RULINGS)(self._control)
         self._cached_providers = lru_cache(_CACHED_RULINGS)(self._providers)
         self._cached_ceiling = lru_cache(_CACHED_RULINGS)(self._ceiling)
@@ -72,13 +73,10 @@ class Governor:
         self, permit: Permit, tool: str, listed_as: str | None, authority: Authority, approved: bool = False
     ) -> Ruling:
         """May this one call be made? `listed_as` names one of the tools of an MCP server."""
-        mission = self._mission(permit.mission, authority)
         if tool not in permit.tools:
             return Ruling("denied", ("outside-permit",))
-        if mission.attributes["access"] == "blocked":
-            return Ruling("denied", ("access:blocked",))
-        resource = self._tool(tool, listed_as)
-        return self._grantably(permit.principal, "call", resource, approved, mission=mission, data=permit.data)
+        seen = self._as_seen(permit.principal)
+        return self._cached_call(seen, permit.mission, authority, permit.data, tool, listed_as, approved)
 
     def authorize_thought(self, decision: str, principal: Principal, authority: Authority, data: DataClass) -> Permit:
         """Models without tools, for work that belongs to no mission: judging a route, or titling a chat."""
@@ -110,6 +108,21 @@ class Governor:
             return Ruling("denied", ("directed_only",))
         resource = self._mission(mission, authority)
         return self._grantably(principal, "act", resource, approved, directed=directed, data=data)
+
+    def _call(
+        self,
+        principal: Principal,
+        mission: str,
+        authority: Authority,
+        data: DataClass,
+        tool: str,
+        listed_as: str | None,
+        approved: bool,
+    ) -> Ruling:
+        owner = self._mission(mission, authority)
+        if owner.attributes["access"] == "blocked":
+            return Ruling("denied", ("access:blocked",))
+        return self._grantably(principal, "call", self._tool(tool, listed_as), approved, mission=owner, data=data)
 
     def _grantably(
         self, principal: Principal, action: str, resource: Resource, approved: bool, **context: bool | str | Resource

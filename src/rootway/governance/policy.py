@@ -1,5 +1,6 @@
 """The Cedar policy: the base rules, a user's additions, and one way to ask them."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any, Final
@@ -13,6 +14,11 @@ from rootway.contracts.turn import Principal
 BASE: Final = files("rootway.governance").joinpath("base.cedar").read_text("utf-8")
 
 
+def composed(text: str) -> str:
+    """Cedar compares code points, so a forbid would miss a name whose accents were saved apart from their letters."""
+    return unicodedata.normalize("NFC", text)
+
+
 class Resource(Struct, frozen=True):
     type: str
     id: str
@@ -20,15 +26,16 @@ class Resource(Struct, frozen=True):
 
     @property
     def uid(self) -> dict[str, str]:
-        return {"type": self.type, "id": self.id}
+        return {"type": self.type, "id": composed(self.id)}
 
     def to_entity(self, parents: Sequence["Resource"] = ()) -> dict[str, Any]:
-        return {"uid": self.uid, "attrs": self.attributes, "parents": [parent.uid for parent in parents]}
+        attributes = {k: composed(v) if isinstance(v, str) else v for k, v in self.attributes.items()}
+        return {"uid": self.uid, "attrs": attributes, "parents": [parent.uid for parent in parents]}
 
 
 class Policy:
     def __init__(self, additions: str, base: str) -> None:
-        self._policies = cedarpy.PolicySet.from_str(f"{additions}\n{base}")
+        self._policies = cedarpy.PolicySet.from_str(f"{composed(additions)}\n{base}")
         self.knows_principals = bool(additions.strip())
         """The base rules read a principal's role and nothing else about it."""
 

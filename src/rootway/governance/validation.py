@@ -12,6 +12,7 @@ from rootway.contracts.config import Config
 from rootway.contracts.decision import Control
 from rootway.contracts.errors import ConfigError
 from rootway.contracts.terms import GENERAL, Role
+from rootway.governance.policy import composed
 
 SCHEMA: Final = files("rootway.governance").joinpath("schema.cedarschema").read_text("utf-8")
 
@@ -32,14 +33,17 @@ def check_policy(text: str, path: str, config: Config) -> None:
         "Command": get_args(Control),
     }
     problems = []
-    for line, statement in _statements(text):
+    for line, statement in _statements(composed(text)):
         causes = [error.error for error in cedarpy.validate_policies(statement, SCHEMA).errors]
         if not causes:
+            tree = cedarpy.policies_to_json_str(statement)
             causes = [
                 f'{kind}::"{name}" does not exist; known: {", ".join(known[kind][:20]) or "none"}'
-                for kind, name in _entities_named(statement)
-                if kind in known and name not in known[kind]
+                for kind, name in _entities_named(tree)
+                if kind in known and name not in map(composed, known[kind])
             ]
+            if composed(tree) != tree:
+                causes.append("an escape splits an accent from its letter; write the composed character")
         problems += [f"{path}:{line}: {cause}" for cause in causes[:1]]
     if problems:
         raise ConfigError("\n".join(problems))
@@ -52,8 +56,8 @@ def _statements(text: str) -> list[tuple[int, str]]:
     return [(text.count("\n", 0, start) + 1, text[start:end]) for start, end in spans]
 
 
-def _entities_named(statement: str) -> list[tuple[str, str]]:
-    found, pending = [], [msgspec.json.decode(cedarpy.policies_to_json_str(statement))]
+def _entities_named(tree: str) -> list[tuple[str, str]]:
+    found, pending = [], [msgspec.json.decode(tree)]
     while pending:
         node = pending.pop()
         if isinstance(node, list):
