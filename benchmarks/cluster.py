@@ -38,6 +38,15 @@ BUSY = 0.6
 WRITTEN = "SELECT pg_database_size(current_database()), pg_current_wal_insert_lsn() - '0/0'"
 
 
+class Setup(NamedTuple):
+    workers: int
+    cores: int
+    pinned: bool = False
+
+
+SETUPS = (Setup(1, 1), Setup(1, 2), Setup(2, 2), Setup(2, 2, pinned=True))
+
+
 class Cost(NamedTuple):
     """Of one turn, in seconds and bytes."""
 
@@ -74,12 +83,16 @@ def confine(processes: Sequence[psutil.Process], cores: Sequence[int]) -> None:
 
 
 async def measure(
-    node: Node, state: str, turns: Iterator[bytes], workers: int, cores: list[int], seconds: float
+    node: Node, state: str, turns: Iterator[bytes], setup: Setup, cores: list[int], seconds: float
 ) -> Cost:
     with psycopg.connect(state, autocommit=True) as db:
         server, database = psutil.Process(node.process.pid), psutil.Process(psutil.Process(db.info.backend_pid).ppid())
         members = family(server)
         confine([psutil.Process(), *members, *family(database)], cores)
+        if setup.pinned:
+            busiest = sorted(members[1:], key=cpu_of)[-setup.workers :]
+            for worker, core in zip(busiest, cores, strict=True):
+                confine([worker], [core])
 
         def totals() -> list[float]:
             written = map(float, db.execute(WRITTEN).fetchall()[0])
@@ -87,9 +100,9 @@ async def measure(
             ours = [sum(member.cpu_times()[:2]) for member in members]
             return [time.perf_counter(), sum(ours), cpu_of(database), time.process_time(), *written, idle, *ours]
 
-        await drive(node.port, turns, CLIENTS_A_WORKER * workers, seconds / 3)
+        await drive(node.port, turns, CLIENTS_A_WORKER * setup.workers, seconds / 3)
         db.execute("ANALYZE")
-        before, done = totals(), await drive(node.port, turns, CLIENTS_A_WORKER * workers, seconds)
+        before, done = totals(), await drive(node.port, turns, CLIENTS_A_WORKER * setup.workers, seconds)
         spent = [(after - first) / done for first, after in zip(before, totals(), strict=True)]
         return Cost._make([*spent[:7], max(spent[7:])])
 
@@ -110,34 +123,31 @@ def pruned_a_second(state: str) -> float:
         return float(turns / (time.perf_counter() - began))
 
 
-async def compare(
-    roster: Path, postgres: Postgres, texts: list[str], seconds: float
-) -> dict[tuple[int, int, str], Cost]:
+async def compare(roster: Path, postgres: Postgres, texts: list[str], seconds: float) -> dict[tuple[Setup, str], Cost]:
     costs, cores = {}, sorted(os.sched_getaffinity(0))[:2]
     print(f"{'':49}{'ms of CPU a turn':^33}  busiest    cores    other")
     print(f"{'workers cores':41} turns/s    rootway PostgreSQL    clients   worker     idle programs")
-    for workers, spreads in ((1, (1, 2)), (2, (2,))):
+    for workers in (1, 2):
         state = postgres.new_database()
         with closing(Node(roster, state, workers)) as node:
             async with aiohttp.ClientSession(headers=HEADERS) as http:
                 await node.ready(http)
             for path in (ROUTE, RUN, CHAT):
                 turns = requests(path, texts)
-                for spread in spreads:
-                    costs[workers, spread, path] = cost = await measure(
-                        node, state, turns, workers, cores[:spread], seconds
-                    )
-                    print(f"{workers:7} {spread:5}  {path:26}{describe(cost, spread)}", flush=True)
-    print(f"Pruning removes {pruned_a_second(state):,.0f} turns a second.")
+                for setup in (setup for setup in SETUPS if setup.workers == workers):
+                    costs[setup, path] = cost = await measure(node, state, turns, setup, cores[: setup.cores], seconds)
+                    name = f"{workers:7} {setup.cores:5}{'*' if setup.pinned else ' '} {path:26}"
+                    print(name + describe(cost, setup.cores), flush=True)
+    print(f"* Each worker is pinned to a core.\nPruning removes {pruned_a_second(state):,.0f} turns a second.")
     return costs
 
 
-def report(costs: dict[tuple[int, int, str], Cost]) -> None:
+def report(costs: dict[tuple[Setup, str], Cost]) -> None:
     for path in (ROUTE, RUN, CHAT):
-        one, roomy, cost = (costs[workers, cores, path] for workers, cores in ((1, 1), (1, 2), (2, 2)))
+        one, roomy, cost, pinned = (costs[setup, path] for setup in SETUPS)
         print(
-            f"\n{path}: two workers on two cores do {one.wall / cost.wall:.2f} times one on one core, "
-            f"and {roomy.wall / cost.wall:.2f} times one on two. "
+            f"\n{path}: two workers on two cores do {one.wall / cost.wall:.2f} times one on one core "
+            f"({one.wall / pinned.wall:.2f} pinned), and {roomy.wall / cost.wall:.2f} times one on two. "
             f"A turn stores {cost.stored / 1e3:.1f} kB and logs {cost.logged / 1e3:.1f} kB."
         )
         print("| Turns a second | Workers | PostgreSQL's cores | `max_connections` | Write-ahead log | Stored a day |")
@@ -150,7 +160,7 @@ def report(costs: dict[tuple[int, int, str], Cost]) -> None:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--seconds", type=float, default=8, help="for each of nine measurements")
+    parser.add_argument("--seconds", type=float, default=8, help="for each of twelve measurements")
     options = parser.parse_args()
     texts = [case["text"] for case in read_cases(options.corpus)]
     config = yaml.safe_load((options.corpus / "rootway.yaml").read_text(encoding="utf-8"))
