@@ -163,3 +163,26 @@ def test_the_other_of_two_requests_is_named(said, second, also):
 def test_a_hand_over_to_the_mission_that_had_the_request_is_only_a_command():
     snapshot = Snapshot(Head("earlier", "earlier", "plain", 40.0, last_mission="plain"))
     assert outcome({"assignment": "plain", "has_request": False}, snapshot=snapshot) == ("control", "plain", None)
+
+
+DONE = Head("done", "done", "asks", 40.0)
+
+
+@pytest.mark.parametrize(
+    ("said", "snapshot", "disposition"),
+    [
+        ({"pleasantry": True}, Snapshot(DONE), "control"),
+        ({"pleasantry": True}, Snapshot(DONE, held="older"), "control"),
+        ({"pleasantry": True}, Snapshot(Head(), Orders("asks")), "control"),
+        ({"pleasantry": True}, Snapshot(DONE, held="done"), "authorization_required"),
+        ({"pleasantry": True}, Snapshot(DONE, asked=True), "authorization_required"),
+        ({"pleasantry": True, "assignment": "asks"}, Snapshot(DONE), "authorization_required"),
+        ({"pleasantry": True}, AFTER_A_TURN, "routed"),
+        (None, Snapshot(DONE), "authorization_required"),
+    ],
+)
+def test_thanks_for_finished_work_is_acknowledged_and_not_put_up_for_approval(said, snapshot, disposition):
+    committed, _ = decided(said, lexical=scored(unowned=0.9, note="remark", twin=0.01), snapshot=snapshot)
+    control = "acknowledge" if disposition == "control" else None
+    assert (committed.decision.disposition, committed.decision.control) == (disposition, control)
+    assert (committed.permit is not None) == (disposition == "routed")

@@ -11,7 +11,7 @@ from rootway.contracts.decision import Confidence, Decision, Disposition, Ruling
 from rootway.contracts.record import Findings
 from rootway.contracts.terms import GENERAL
 from rootway.engine import messages
-from rootway.engine.intent import PLAIN, controls_used
+from rootway.engine.intent import controls_used
 from rootway.engine.requests import READ_AUTHORITY, Keep, Request
 from rootway.engine.working import Fault, Intent, WorkingRecord
 from rootway.governance.permit import Permit
@@ -44,8 +44,6 @@ def commit(record: WorkingRecord, executing: bool) -> Generator[Request, Any, Co
         return fail(record, "authority")
     record.findings.epoch = authority.epoch
     intent = record.intent
-    if intent is PLAIN:
-        return _propose(record, authority, executing)
     ruling = _rule_commands(record, authority)
     if ruling.verdict in ("denied", "unavailable"):
         return _seal(record, "blocked", intent.directives.standing, ruling)
@@ -120,7 +118,7 @@ def _asks_nothing(record: WorkingRecord) -> bool:
 def _seal(
     record: WorkingRecord, disposition: Disposition, mission: str | None, ruling: Ruling, permit: Permit | None = None
 ) -> Committed:
-    message = None if disposition == "routed" else messages.reply(record, disposition, mission, ruling)
+    message = messages.reply(record, disposition, mission, ruling)
     return Committed(_decision(record, disposition, mission, ruling, message), permit, record.findings, record.intent)
 
 

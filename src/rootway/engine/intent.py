@@ -36,6 +36,8 @@ def classify_turn(directives: Directives, snapshot: Snapshot) -> Intent:
 
 def controls_used(intent: Intent) -> list[Control]:
     """Every command in the turn. Each crosses governance, also when a request comes with it."""
+    if intent is PLAIN:
+        return []
     said = intent.directives
     used: dict[Control, object] = {
         "use": said.standing,

@@ -28,6 +28,8 @@ _MISSIONS_LISTED: Final = 12
 
 
 def reply(record: WorkingRecord, disposition: Disposition, mission: str | None, ruling: Ruling) -> str | None:
+    if disposition == "routed":
+        return None
     if disposition == "no_match":
         return None if ruling.verdict == "allowed" else "No mission here handles that."
     if disposition == "authorization_required":
