@@ -14,7 +14,8 @@ import uvicorn
 from rootway import Router
 from rootway.contracts.turn import Principal
 from rootway.server import Server
-from rootway.server.serving import address_of, configure, listen
+from rootway.server.listening import address_of, listen
+from rootway.server.serving import configure
 from rootway.store import keys
 
 KEY = "the-operators-test-key"

@@ -7,7 +7,10 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from collections import Counter
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -17,6 +20,8 @@ from click.testing import CliRunner
 
 from rootway import Router
 from rootway.cli import main
+from rootway.contracts.errors import RootwayError
+from rootway.server.listening import listen
 from tests.server.chatting import client, user
 from tests.server.serving import KEY, PATIENCE, bearer, eventually
 
@@ -86,6 +91,29 @@ def test_workers_share_threads_keys_and_metrics_and_end_with_their_supervisor(wr
         process.communicate(timeout=PATIENCE)
         with pytest.raises(httpx.ConnectError):
             get(f"{url}/health", KEY)
+
+
+@pytest.mark.slow
+def test_a_pool_of_connections_is_spread_over_the_workers_and_the_port_is_theirs_alone(write_config):
+    with serving(write_config(), "--workers", "2", key=KEY) as (_, url):
+        workers = set()
+        eventually(lambda: workers.add(get(f"{url}/v1/status", KEY).json()["pid"]) or len(workers) == 2)
+        with pytest.raises(RootwayError, match="cannot listen"):
+            listen("127.0.0.1", httpx.URL(url).port, shared=True)
+        # One worker is busy at the moment when a proxy opens all of its connections.
+        busy, pool = workers.pop(), [HTTPConnection(url.removeprefix("http://"), timeout=PATIENCE) for _ in range(60)]
+        os.kill(busy, signal.SIGSTOP)
+        try:
+            for connection in pool:
+                connection.request("GET", "/v1/status", headers={"Authorization": f"Bearer {KEY}"})
+            time.sleep(0.5)  # Time for the other to take all that it can.
+        finally:
+            os.kill(busy, signal.SIGCONT)
+        served = Counter(json.load(connection.getresponse())["pid"] for connection in pool)
+        for connection in pool:
+            connection.close()
+        assert len(served) == 2
+        assert min(served.values()) >= 3
 
 
 @pytest.mark.slow

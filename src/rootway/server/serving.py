@@ -1,4 +1,4 @@
-"""Running the server: in this process, or in several that share a socket and a state."""
+"""Running the server: in this process, or in several that share a port and a state."""
 
 import asyncio
 import ctypes
@@ -24,12 +24,12 @@ from rootway.router import Router
 from rootway.server.access import operator_secret
 from rootway.server.app import Server
 from rootway.server.connection import Connection
+from rootway.server.listening import BACKLOG, address_of, for_each_worker, listen
 from rootway.server.logs import JsonLog
 from rootway.server.metrics import SHARED_FOLDER
 from rootway.store import keys
 
 _TRACE_ENDPOINTS: Final = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
-_BACKLOG: Final = 4096
 _KEEP_ALIVE: Final = 75
 """Seconds. Longer than load balancers keep an idle connection, so that they never send into a closing one."""
 
@@ -51,7 +51,10 @@ def serve(plan: Plan, announce: Callable[[str, str | None], None]) -> None:
 
     By then a signal gives a clean stop.
     """
-    with Router.from_file(plan.config, plan.state) as router, listen(plan.host, plan.port) as listener:
+    with (
+        Router.from_file(plan.config, plan.state) as router,
+        listen(plan.host, plan.port, plan.workers > 1) as listener,
+    ):
         if plan.workers > 1 and router.runtime.store.in_memory:
             raise InputError("workers cannot share :memory:; give --state a folder or a PostgreSQL URL")
         _allow_many_connections()
@@ -61,20 +64,6 @@ def serve(plan: Plan, announce: Callable[[str, str | None], None]) -> None:
         else:
             router.close()
             _supervise(plan, listener, ready)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        raise RootwayError(f"cannot listen on {host} port {port}: {cause}") from None
-
-
-def address_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def configure(build: Callable[[], Server], grace: int, workers: int = 1) -> uvicorn.Config:
@@ -90,7 +79,7 @@ def configure(build: Callable[[], Server], grace: int, workers: int = 1) -> uvic
         proxy_headers=False,
         server_header=False,
         workers=workers,
-        backlog=_BACKLOG,
+        backlog=BACKLOG,
         timeout_keep_alive=_KEEP_ALIVE,
         timeout_graceful_shutdown=grace,
         timeout_worker_healthcheck=60,
@@ -118,7 +107,9 @@ def _supervise(plan: Plan, listener: socket.socket, ready: Callable[[], None]) -
 
     with tempfile.TemporaryDirectory(prefix="rootway-metrics-") as folder:
         os.environ[SHARED_FOLDER] = folder
-        supervisor = Multiprocess(configure(partial(_worker, plan), plan.grace, plan.workers), [listener])
+        supervisor = Multiprocess(
+            configure(partial(_worker, plan), plan.grace, plan.workers), for_each_worker(listener)
+        )
         ready()
         supervisor.run()
 

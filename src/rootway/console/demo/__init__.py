@@ -15,7 +15,8 @@ from rootway import console
 from rootway.console.demo import provider, traffic
 from rootway.server import Server
 from rootway.server.access import KEY_VARIABLE
-from rootway.server.serving import Plan, address_of, listen, serve
+from rootway.server.listening import address_of, listen
+from rootway.server.serving import Plan, serve
 
 
 def run(port: int, announce: Callable[[str, str], None]) -> None:
