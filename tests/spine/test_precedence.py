@@ -7,7 +7,7 @@ import pytest
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.thread import Head, Orders, Snapshot
-from rootway.routing.intuition import continuity_evidence, directive_evidence, orders_after
+from rootway.routing.intuition import continuity_evidence, directive_evidence, orders_after, traffic_evidence
 from rootway.routing.policy import Policy
 from rootway.routing.selection import select_directed, select_inferred, shortlist
 from tests.spine.scripted import scored
@@ -227,3 +227,25 @@ def test_a_question_leaves_its_thread_only_when_it_is_clearly_unowned():
 
 def test_no_mission_is_never_a_candidate():
     assert [candidate.mission for candidate in selected(WEAK, named("model", unowned=1)).candidates] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("configured", "observed", "learned", "expected"),
+    [
+        (0.25, 0.5, 0.375, ("configured", 0.25)),
+        (None, 0.5, 0.375, ("observed", 0.5)),
+        (None, 0.375, 0.375, ("learned", 0.375)),
+        (None, None, 0.375, ("learned", 0.375)),
+    ],
+)
+def test_the_operators_share_of_no_match_stands_and_else_the_higher(configured, observed, learned, expected):
+    evidence = traffic_evidence(configured, observed, Policy(no_match_share=learned))
+    assert (evidence.note, evidence.unowned) == expected
+
+
+def test_a_high_share_of_no_match_weighs_the_scorers_and_nothing_else():
+    traffic = named("traffic", unowned=0.7)
+    assert (selected(WEAK).mission, selected(WEAK, traffic).mission) == ("a", None)
+    assert selected(STRONG, scored("semantic", a=0.5, unowned=0.125), traffic).mission is None
+    assert selected(WEAK, named("model", "b", unowned=0.5), traffic).mission == "b"
+    assert selected(WEAK, named("continuity", "b", note="stale", age=1e6), traffic).mission is None

@@ -1,5 +1,6 @@
 """The linear algebra of the classifier, where numpy's own routines ask too high a price."""
 
+from math import sqrt
 from typing import Final
 
 import numpy as np
@@ -21,9 +22,9 @@ def product(matrix: Floats, vector: Floats) -> Floats:
     return whole
 
 
-def cosines(rows: Floats, vector: Floats) -> Floats:
-    """Of a vector with rows of unit length, which may have been cut shorter than it is."""
-    return product(rows, vector[: rows.shape[1]] * (float(vector.dot(vector)) or 1.0) ** -0.5)
+def inverse_length(vector: Floats) -> float:
+    """1 for a vector of zeros."""
+    return 1 / sqrt(vector.dot(vector) or 1.0)
 
 
 def main_axes(rows: Floats) -> Floats:

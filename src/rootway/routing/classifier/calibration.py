@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(12.5, Clues(-4.03, 12.26, 0.97, -1.88, -1.43))
-FAST: Final = Scale(11.25, Clues(-5.08, 10.97, 1.2, -3.1, -1.25))
-DEEP: Final = Scale(12.75, Clues(-4.29, 11.87, 1.21, -2.03, -1.34))
+WORDS_ALONE: Final = Scale(12.5, Clues(-4.02, 12.11, 0.93, -1.89, -1.38))
+FAST: Final = Scale(11.25, Clues(-5.04, 10.87, 1.18, -3.09, -1.25))
+DEEP: Final = Scale(12.75, Clues(-4.31, 11.85, 1.2, -2.04, -1.33))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import log
 from struct import pack
 from typing import Final
@@ -13,13 +13,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.algebra import main_axes
+from rootway.routing.classifier.algebra import inverse_length, main_axes
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 24 << 20
 _READY_WORDS: Final = 2000
-_KEPT_WIDTH: Final = 128
+_AXES: Final = 96
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 
 
@@ -33,9 +33,9 @@ class Index(Struct, frozen=True):
     rows: NDArray[np.int32]
     weights: Floats
     axes: Floats
-    """Turns a static vector so that the directions in which the rows vary most come first."""
+    """The directions in which the rows' static vectors vary most. The others say little, and each turn would pay."""
     meanings: Floats
-    """Each row's static vector: of unit length, turned, and cut short. The rest says little, and each turn pays."""
+    """Each row's static vector, scaled to unit length and then measured along the axes."""
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -71,8 +71,8 @@ def build_index(texts: Sequence[Iterable[str]], meanings: Floats) -> Index:
     weights *= rarity[columns] / np.sqrt(np.bincount(rows, weights**2))[rows]
     order = columns.argsort(kind="stable")
     grams = np.frombuffer("\n".join(column).encode(), np.uint8)
-    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)
-    return Index(grams, rarity, starts, rows[order], weights[order], axes, meanings @ axes[:_KEPT_WIDTH].T)
+    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)[:_AXES]
+    return Index(grams, rarity, starts, rows[order], weights[order], axes, meanings @ axes.T)
 
 
 def mutual_overlaps(index: Index) -> Floats:
@@ -95,38 +95,46 @@ class Lexicon:
 
     def __init__(self, index: Index, guesser: Floats | None, vectors: WordVectors, speller: Speller) -> None:
         self._axes, self._vectors, self._speller = index.axes, vectors, speller
-        self._size, self._kept = index.meanings.shape
-        self._guesser = np.empty((0, self._kept + self._size), np.float32) if guesser is None else guesser
+        self._size, axis_count = index.meanings.shape
+        self._guesser = np.empty((0, axis_count + self._size), np.float32) if guesser is None else guesser
         rows, weights = index.rows.astype(np.int64).tobytes(), index.weights.astype(np.float64).tobytes()
         spans = pairwise((index.starts * 8).tolist())
         grams = zip(index.grams.tobytes().decode().split("\n"), (index.rarity**2).tolist(), spans, strict=True)
         self._postings = {gram: (mass, rows[start:end], weights[start:end]) for gram, mass, (start, end) in grams}
         self._unseen_mass = (log(1 + self._size) + 1) ** 2
-        # A share holds its grams' squared length, its sense, and its grams' product with each row.
-        width = len(self._guesser) + len(self._axes)
-        self._sense, self._by_grams = slice(1, 1 + width), slice(1 + width, None)
-        self._length = 1 + width + self._size
+        # A share holds its grams' squared length, its static vector, its guessed one, the static one along the axes,
+        # and its grams' product with each row.
+        static, guess, axes, self._length = accumulate((1 + vectors.width, len(self._guesser), axis_count, self._size))
+        self._static, self._along_axes = slice(1, static), slice(guess, axes)
+        self._whole, self._sense, self._by_grams = slice(1, guess), slice(static, axes), slice(axes, None)
         room = _CACHE_BYTES // (4 * self._length)
         self._share = lru_cache(room)(self._share_of)
         self.measure(speller.commonest(min(room // 2, _READY_WORDS)))
 
-    def measure(self, words: Collection[str]) -> tuple[Floats, Floats]:
-        """The cosine with each row by grams, and the text's sense: its guessed vector, then its static one."""
+    def measure(self, words: Collection[str]) -> tuple[Floats, Floats, Floats]:
+        """The cosine with each row by grams, the text's sense, and the sum of its shares.
+
+        A sense is the guessed and the static vector together: scaled to unit length, then cut down to the axes.
+        """
         shares = np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))
         total = _ones(len(words)).dot(shares)
         overlaps = total[self._by_grams]
         overlaps *= (total.item(0) or 1.0) ** -0.5
-        return overlaps, total[self._sense]
+        return overlaps, total[self._sense] * inverse_length(total[self._whole]), total
+
+    def meaning(self, total: Floats) -> Floats:
+        """The sense without the guess, from a sum of shares."""
+        return total[self._along_axes] * inverse_length(total[self._static])
 
     def _share_of(self, word: str) -> bytes:
         word = self._speller.word(word)
-        grams, vector = grams_of(word), self._axes.dot(meaning_of(word, self._vectors))
+        grams, vector = grams_of(word), meaning_of(word, self._vectors)
         found = [*filter(None, map(self._postings.get, grams))] or [(self._unseen_mass, b"", b"")]
         masses, rows, weights = zip(*found, strict=True)
         mass = sum(masses) + (len(grams) - len(found)) * self._unseen_mass
         overlaps = np.bincount(np.frombuffer(b"".join(rows), np.int64), np.frombuffer(b"".join(weights)), self._size)
-        likeness = np.concatenate((vector[: self._kept], overlaps), dtype=np.float32)
-        return b"".join((pack("f", mass), self._guesser.dot(likeness).data, vector.data, likeness[self._kept :].data))
+        likeness = np.concatenate((self._axes.dot(vector), overlaps), dtype=np.float32)
+        return b"".join((pack("f", mass), vector.data, self._guesser.dot(likeness).data, likeness.data))
 
 
 @lru_cache(512)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
-from rootway.routing.classifier.algebra import cosines, product
+from rootway.routing.classifier.algebra import inverse_length, product
 from rootway.routing.classifier.calibration import Scale
 from rootway.routing.classifier.examples import OUT_OF_SCOPE, Example
 from rootway.routing.classifier.lexicon import Lexicon
@@ -28,7 +28,7 @@ class Likeness(Struct, frozen=True, gc=False):
 
     words: Collection[str]
     overlaps: Floats
-    sense: Floats
+    total: Floats
 
 
 class Scores(Struct, frozen=True, gc=False):
@@ -81,16 +81,17 @@ class Scoring:
 
     def by_words(self, text: str) -> Scores:
         words = words_of(text)
-        likeness = Likeness(words, *self._lexicon.measure(words))
-        kernel = kernels.by_words(self._tables.floor, likeness.overlaps, cosines(self._senses, likeness.sense))
-        return self._calibrate(likeness, self._fast, self._tables.fit, self._values(kernel, self._tables.fit))
+        overlaps, sense, total = self._lexicon.measure(words)
+        kernel, fit = kernels.by_words(self._tables.floor, overlaps, product(self._senses, sense)), self._tables.fit
+        return self._calibrate(Likeness(words, overlaps, total), self._fast, fit, self._values(kernel, fit))
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded, likeness = self._tables.encoded, scores.likeness
         if encoded is None or not likeness.words:
             return scores
-        meanings = cosines(self._tables.index.meanings, likeness.sense[len(encoded.guesser) :])
-        nearness = cosines(encoded.vectors, vector - encoded.centre)
+        meanings = product(self._tables.index.meanings, self._lexicon.meaning(likeness.total))
+        centred = vector - encoded.centre
+        nearness = product(encoded.vectors, centred * inverse_length(centred))
         kernel = kernels.with_encoder(self._tables.floor, likeness.overlaps, meanings, nearness)
         values = self._values(kernel, encoded.fit)
         if not any(map(self.speller.knows, likeness.words)):
