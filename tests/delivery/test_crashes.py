@@ -119,7 +119,8 @@ def test_killed_at_a_few_seeded_steps(scene):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_killed_at_every_step(scene, kind):
-    _, steps, _ = scene.crash(kind)
+    # A run that lasts long enough for a periodic job has that job's statements among its steps.
+    steps = min(scene.crash(kind)[1] for _ in range(5))
     endings = Counter()
     # The late steps lie round the effect, and a race with the recorder can move them by a few.
     plan = [*range(1, steps + 1), *[*range(steps - 7, steps + 1)] * 3]
