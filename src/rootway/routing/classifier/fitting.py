@@ -133,7 +133,7 @@ def _balance(rows: _Rows) -> Floats:
     """A factor for each label's score."""
     sizes = np.bincount(rows.labels, rows.weights.clip(max=1), rows.missions)[: rows.missions]
     balance = np.ones(rows.missions + ELSEWHERE + 1, np.float32)
-    balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, 0.65, 1.5)
+    balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, 0.8, 1.5)
     return balance
 
 
