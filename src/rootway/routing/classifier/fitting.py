@@ -17,6 +17,7 @@ from rootway.routing.classifier.words import WordVectors, words_of
 _RIDGE: Final = 0.13
 _BALANCE: Final = 0.4
 """A mission scores more for having more examples. Dividing by this power of their number evens that out."""
+_BROAD: Final = 300
 _GUESS_RIDGE: Final = 0.5
 _GUESS_WIDTH: Final = 64
 _GUESS_WEIGHT: Final = 1.5
@@ -133,7 +134,9 @@ def _balance(rows: _Rows) -> Floats:
     """A factor for each label's score."""
     sizes = np.bincount(rows.labels, rows.weights.clip(max=1), rows.missions)[: rows.missions]
     balance = np.ones(rows.missions + ELSEWHERE + 1, np.float32)
-    balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, 0.8, 1.5)
+    # A mission of hundreds of examples is broad, and held back as far it would refuse its own turns.
+    least = np.where(sizes < _BROAD, 0.65, 0.8)
+    balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, least, 1.5)
     return balance
 
 
