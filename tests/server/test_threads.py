@@ -69,6 +69,61 @@ def test_chats_that_begin_alike_stay_apart_when_used_at_once(start, any_state):
         assert list(pool.map(converse, wanted)) == wanted
 
 
+@pytest.mark.parametrize(
+    ("meanwhile", "moment", "key"),
+    [
+        ("/use support", "decide", None),
+        ("from now on keep billing out of this", "decide", "k"),
+        ("/use support", "observe", None),
+        (SUPPORT, "observe", "k"),
+    ],
+)
+def test_chats_that_begin_alike_stay_apart_on_two_workers(start, any_state, monkeypatch, meanwhile, moment, key):
+    monkeypatch.setattr("rootway.server.chat.conversations.REPLY_LAG", 60)
+    first, second = Window(start(state=any_state)), Window(start(state=any_state))
+    first.say(BILLING)
+    second.messages, runtime = list(first.messages), first.served.router.runtime
+    step = getattr(runtime, moment)
+    first.sent = {"Idempotency-Key": key} if key else {}
+    with monkeypatch.context() as patch:
+        patch.setattr(runtime, moment, lambda *asked, **more: second.say(meanwhile) and step(*asked, **more))
+        first.say("Update my credit card")
+    first.sent, missions = {}, [first.mission]
+    for text in ("go ahead", BILLING):
+        first.say(text)
+        missions.append(first.mission)
+    assert missions == ["billing"] * 3
+
+
+def test_a_chat_whose_reply_was_stopped_takes_no_order_from_one_that_began_alike(served):
+    first, second = Window(served), Window(served)
+    first.say(BILLING)
+    second.messages = list(first.messages)
+    first.say("Update my credit card"), second.say("/use support")
+    first.messages[-1] = {"role": "assistant", "content": "ok fr"}
+    first.say(BILLING)
+    assert first.mission == "billing"
+
+
+def test_an_order_outlives_an_edit_of_its_reply(served):
+    window = Window(served)
+    window.say(BILLING), window.say("/use support")
+    window.messages[-1] = {"role": "assistant", "content": "something else"}
+    window.say(BILLING)
+    assert window.mission == "support"
+
+
+@pytest.mark.parametrize("earlier", [[], [SUPPORT]])
+def test_a_turn_that_is_sent_again_with_its_key_keeps_its_place(window, earlier):
+    for text in earlier:
+        window.say(text)
+    named, window.sent = window.sent, window.sent | {"Idempotency-Key": "k"}
+    window.say("/use people"), window.regenerate()
+    window.sent = named
+    window.say(BILLING)
+    assert window.mission == "people"
+
+
 def test_long_chats_that_end_alike_stay_apart(served):
     windows = {"billing": Window(served), "support": Window(served)}
     windows["billing"].say(BILLING), windows["support"].say(SUPPORT)

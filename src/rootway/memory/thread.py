@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from rootway.contracts.decision import Decision
-from rootway.contracts.directives import Directives
+from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.contracts.thread import Head, Question
 from rootway.contracts.turn import Principal
 
@@ -43,6 +43,16 @@ def advance(head: Head, decision: Decision, directives: Directives) -> Head:
     owner = None if decision.disposition == "blocked" else decision.mission
     corrected_from = head.owner if directives.corrected_to and head.owner != owner else None
     return Head(decision.id, decision.id, owner, decision.at, private, corrected_from, None, decision.mission)
+
+
+def after_sequel(head: Head, decision: Decision, repeated: bool = False) -> Head:
+    """The thread goes on from work that was approved or handed on, unless it has had another request since.
+
+    Even then the next turn may follow up the answer, so private work leaves the thread private.
+    """
+    if not repeated and decision.follows in (None, head.last_work):
+        return advance(head, decision, NO_DIRECTIVES)
+    return replace(head, private=True) if decision.data == "local_only" else head
 
 
 def after_correction(head: Head, mission: str | None, now: float, private: bool) -> Head:

@@ -10,12 +10,13 @@ import msgspec
 from msgspec import Struct
 
 from rootway.contracts.authority import Approval, ApprovalStatus
+from rootway.contracts.decision import Decision
 from rootway.contracts.errors import NotFoundError, NotPermittedError, RootwayError
 from rootway.contracts.record import Resumption
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Principal
 from rootway.engine.messages import approval_request
-from rootway.memory.thread import advance, thread_key
+from rootway.memory.thread import after_sequel, thread_key
 from rootway.runtime.checks import check_id
 from rootway.runtime.driver import Routed
 from rootway.runtime.resuming import resume, was_directed
@@ -130,7 +131,7 @@ class Approvals:
             )
             if routed.permit is not None:
                 self._settle(transaction, approval, "approved", approver, routed.decision.id)
-                self._follow(transaction, routed)
+                _follow(transaction, routed.decision)
                 also(transaction, routed, held)
             runtime.recorder.write_now(transaction, routed.record)
         runtime.texts.add(routed.decision, "request", held.request)
@@ -155,23 +156,17 @@ class Approvals:
         if not approvals.settle(transaction, approval.id, status, by.id, now, decision):
             raise SettledError(approvals.get(transaction, approval.id, now) or approval)
 
-    def _follow(self, transaction: Runner, routed: Routed) -> None:
-        """The thread goes on from the approved request, unless it has had another since.
-
-        Even then the next turn may follow up the answer, so a private request leaves the thread private.
-        """
-        decision = routed.decision
-        if decision.thread is not None:
-            key = thread_key(decision.principal, decision.thread)
-            head = threads.read(transaction, key)[1].head
-            if head.last_work == decision.follows:
-                threads.move_head(transaction, key, advance(head, decision, routed.record.intake.directives))
-            elif decision.data == "local_only" and not head.private:
-                threads.move_head(transaction, key, msgspec.structs.replace(head, private=True))
-
     def _digest(self, principal: Principal, thread: str | None, mission: str, tool: str | None, body: bytes) -> str:
         bound = msgspec.msgpack.encode((principal.id, principal.user, thread, mission, tool, body))
         return hmac.digest(self._runtime.store.fingerprint_key, bound, "sha256").hex()
+
+
+def _follow(transaction: Runner, decision: Decision) -> None:
+    if decision.thread is not None:
+        key = thread_key(decision.principal, decision.thread)
+        head = threads.read(transaction, key)[1].head
+        if (moved := after_sequel(head, decision)) != head:
+            threads.move_head(transaction, key, moved)
 
 
 def _in_doubt(db: Runner, asked: str) -> str | None:

@@ -1,6 +1,7 @@
 """Each thread's snapshot. Its parts are columns of their own, so that one writer never undoes another."""
 
 from collections.abc import Iterator
+from typing import Final
 
 import msgspec
 from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, func, select
@@ -22,12 +23,14 @@ threads = Table(
     sqlite_with_rowid=False,
 )
 
+STATE: Final = ("head", "orders", "asked", "held")
+"""The columns that `snapshot_of` takes."""
+
 _THIS = threads.c.key == bindparam("thread")
 _READ = Statement(
-    select(epochs.c.epoch, threads.c.head, threads.c.orders, threads.c.asked, threads.c.held).select_from(
-        epochs.outerjoin(threads, _THIS)
-    )
+    select(epochs.c.epoch, *(threads.c[name] for name in STATE)).select_from(epochs.outerjoin(threads, _THIS))
 )
+_RESTORE = {True: upsert(threads), False: upsert(threads, "key", "latest", "head", "asked", "held")}
 _WRITE_HEAD = upsert(threads, "key", "latest", "head", "asked")
 _WRITE_ORDERS = upsert(threads, "key", "orders")
 _WRITE_HELD = upsert(threads, "key", "held")
@@ -61,6 +64,19 @@ def row_of(key: str, head: Head) -> dict[str, object]:
     return {"key": key, "latest": head.latest, "head": _encode(head), "asked": 0}
 
 
+def columns_of(key: str, snapshot: Snapshot) -> dict[str, object]:
+    rest = {"asked": int(snapshot.asked), "orders": _orders_column(snapshot.orders), "held": snapshot.held}
+    return row_of(key, snapshot.head) | rest
+
+
+def _orders_column(orders: Orders) -> bytes | None:
+    return None if orders == NEW_THREAD.orders else _encode(orders)
+
+
+def restore(db: Runner, key: str, snapshot: Snapshot, with_orders: bool) -> None:
+    db.run(_RESTORE[with_orders], columns_of(key, snapshot))
+
+
 def write_head(db: Database, key: str, head: Head, patience: float) -> None:
     db.run(_WRITE_HEAD, row_of(key, head), patience)
 
@@ -70,7 +86,7 @@ def move_head(db: Runner, key: str, head: Head) -> None:
 
 
 def write_orders(db: Runner, key: str, orders: Orders) -> None:
-    db.run(_WRITE_ORDERS, {"key": key, "orders": None if orders == NEW_THREAD.orders else _encode(orders)})
+    db.run(_WRITE_ORDERS, {"key": key, "orders": _orders_column(orders)})
 
 
 def write_held(db: Runner, key: str, approval: str) -> None:

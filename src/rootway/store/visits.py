@@ -12,12 +12,12 @@ from rootway.contracts.record import Exchange
 from rootway.contracts.thread import Head, Snapshot
 from rootway.store import threads
 from rootway.store.database import Runner
-from rootway.store.places import NEIGHBOURS, PAST_ALL, Place
+from rootway.store.places import NEIGHBOURS, PAST_ALL, Place, place_of
 from rootway.store.statements import Statement
 
 # A thread's key is its principal, end user and name, joined by chr(31).
 _READ: Final = """
-WITH found (mark, key, latest, held) AS ({found}),
+WITH found (mark, key, head, orders, asked, held) AS ({found}),
 past AS (
     SELECT e.*, carried = 1 OR row_number() OVER (PARTITION BY mission, disposition ORDER BY id DESC) <= :turns AS read
     FROM found, LATERAL (
@@ -28,8 +28,8 @@ past AS (
         ORDER BY id DESC LIMIT :depth
     ) e
 )
-SELECT found.*, threads.latest, (SELECT epoch FROM epochs), head, orders, asked, threads.held, exchanges.*, texts.*
-FROM found LEFT JOIN threads ON threads.key = found.key,
+SELECT found.*, now.head, now.orders, now.asked, now.held, (SELECT epoch FROM epochs), exchanges.*, texts.*
+FROM found LEFT JOIN threads now ON now.key = found.key,
     (SELECT array_agg(id), array_agg(mission), array_agg(disposition), array_agg(private), array_agg(carried),
         array_agg(fingerprint) FROM past) exchanges,
     (SELECT array_agg(id), array_agg(kind), array_agg(body) FROM past LEFT JOIN LATERAL (
@@ -37,7 +37,7 @@ FROM found LEFT JOIN threads ON threads.key = found.key,
     ) kept ON true WHERE read) texts
 """
 _AT_PLACE: Final = f"""
-SELECT mark, key, latest, held FROM places WHERE mark = coalesce(
+SELECT mark, key, head, orders, asked, held FROM places WHERE mark = coalesce(
     (SELECT mark FROM places WHERE mark = :own),
     (SELECT mark FROM places WHERE mark = :mark),
     (SELECT mark FROM places WHERE mark = :own_alike),
@@ -47,7 +47,8 @@ SELECT mark, key, latest, held FROM places WHERE mark = coalesce(
     ORDER BY latest DESC NULLS LAST LIMIT 1)
 )
 """
-_BY_KEY = Statement(text(_READ.format(found="""SELECT NULL, CAST(:key AS text) COLLATE "C", NULL, NULL""")))
+_NO_PLACE: Final = 'SELECT NULL, CAST(:key AS text) COLLATE "C", NULL, NULL, NULL, NULL'
+_BY_KEY = Statement(text(_READ.format(found=_NO_PLACE)))
 _BY_MARK = Statement(text(_READ.format(found=_AT_PLACE)))
 _WRITE = Statement(
     text("""
@@ -69,12 +70,13 @@ UPDATE threads SET asked = 1 WHERE key = ANY(ARRAY(
 )
 _RENAME = Statement(
     text("""
-WITH moved AS (DELETE FROM places WHERE mark = ANY(:old) RETURNING *)
+WITH dropped AS (DELETE FROM places WHERE mark = ANY(:old))
 INSERT INTO places (mark, key, latest, head, asked, orders, held)
-SELECT DISTINCT ON (new) new, key, latest, head, asks, orders, held
-FROM moved JOIN unnest(CAST(:old AS bytea[]), CAST(:new AS bytea[]), CAST(:asks AS int[])) AS reply (old, new, asks)
-    ON old = mark
-WHERE new IS NOT NULL ORDER BY new, latest DESC
+SELECT DISTINCT ON (mark) * FROM unnest(
+    CAST(:mark AS bytea[]), CAST(:key AS text[]), CAST(:latest AS text[]), CAST(:head AS bytea[]),
+    CAST(:asked AS int[]), CAST(:orders AS bytea[]), CAST(:held AS text[])
+) AS reply (mark, key, latest, head, asked, orders, held)
+WHERE mark IS NOT NULL ORDER BY mark, latest DESC
 ON CONFLICT (mark) DO UPDATE SET (key, latest, head, asked, orders, held) =
     (excluded.key, excluded.latest, excluded.head, excluded.asked, excluded.orders, excluded.held)
 """)
@@ -99,14 +101,14 @@ class Renaming(NamedTuple):
     old: bytes
     new: bytes | None
     """None when the turn got no reply."""
-    asks: int
+    key: str
+    snapshot: Snapshot
 
 
 class Found(NamedTuple):
     place: Place
-    """Of a thread that was read by its key, only the key and the tip."""
+    """Of a thread that was read by its key, only `key` and `now`."""
     epoch: int
-    snapshot: Snapshot
     exchanges: list[Exchange]
     texts: dict[str, dict[str, bytes]]
     """By decision and kind. A decision that is missing was not read."""
@@ -123,13 +125,13 @@ def read(db: Runner, where: str | Marks, depth: int, turns: int) -> Found | None
     if not rows:
         return None
     (row,) = rows
-    place, epoch, thread, exchanges, kept = Place(*row[:5]), row[5], row[6:10], row[10:16], row[16:]
+    epoch, exchanges, kept = row[10], row[11:17], row[17:]
     texts: dict[str, dict[str, bytes]] = {id: {} for id in kept[0] or ()}
     for id, kind, body in zip(*kept, strict=True) if texts else ():
         if kind:
             texts[id][kind] = body
     past = list(map(Exchange, *exchanges)) if exchanges[0] else []
-    return Found(place, epoch, threads.snapshot_of(*thread), past, texts)
+    return Found(place_of(row), epoch, past, texts)
 
 
 def write_head(db: Runner, key: str, head: Head, mark: bytes) -> None:
@@ -143,4 +145,5 @@ def mark_asked(db: Runner, decisions: Mapping[str, str]) -> None:
 
 
 def rename(db: Runner, renamings: Sequence[Renaming]) -> None:
-    db.run(_RENAME, dict(zip(Renaming._fields, map(list, zip(*renamings, strict=True)), strict=True)))
+    rows = [threads.columns_of(key, snapshot) | {"old": old, "mark": new} for old, new, key, snapshot in renamings]
+    db.run(_RENAME, {name: [row[name] for row in rows] for name in rows[0]})

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from rootway.adapters.http import Http
 from rootway.adapters.models import Models
 from rootway.contracts.chat import ChatRequest, Emit
-from rootway.contracts.decision import Decision
 from rootway.contracts.errors import RootwayError, StoreError
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.execution import Ask, Result
@@ -76,27 +75,17 @@ class Delivery:
             runtime.upkeep.every(0.5, self.deferrals.start_due)
             runtime.upkeep.every(SWEEP_SECONDS, self.receipts.sweep_in_turn, first_after=1)
 
-    async def run(
-        self,
-        turn: Turn,
-        ask: Ask = PLAIN,
-        emit: Emit | None = None,
-        on_decision: Callable[[Decision], None] | None = None,
-        ahead: Ahead | None = None,
-    ) -> Result:
-        """`emit` is given all of the result's text, unless the work failed or its outcome is unknown.
+    async def run(self, turn: Turn, ask: Ask = PLAIN, emit: Emit | None = None) -> Result:
+        """`emit` is given all of the result's text, unless the work failed or its outcome is unknown."""
+        return await self.run_into(Outlet(emit), turn, ask)
 
-        `on_decision` is told of each decision as it is committed, and last of the result's, before any text of it.
-        `ahead` is the thread as the caller has just read it for `turn.visit`.
-        """
-        outlet = Outlet(emit, on_decision)
+    async def run_into(self, outlet: Outlet, turn: Turn, ask: Ask, ahead: Ahead | None = None) -> Result:
+        """`ahead` is the thread as the caller has just read it for `turn.visit`."""
         if depth := NESTING.get():
             ask = replace(ask, depth=depth)
         if ask.idempotency_key is None:
             return await self._finish(turn, await self.take_turn(turn, ask, outlet, ahead=ahead), outlet)
         check_id(ask.idempotency_key, "an idempotency key")
-        # It may have to wait for the key, while the thread moves on.
-        turn = replace(turn, visit=turn.visit and Visit(place=turn.visit.place))
         who, receipts = turn.principal, self.receipts
         key = receipts.hash("key", who.id, who.user, ask.idempotency_key)
         digest = receipts.hash(turn.text.encode(errors="replace"), ask, ask.scope(turn.thread), turn.mission)
@@ -122,9 +111,9 @@ class Delivery:
     ) -> Result:
         is_unread = turn.thread and turn.visit is None and not self.runtime.store.facts.backend.embedded
         if is_unread and (ahead := await self._read_ahead(turn, ask)):
-            turn = replace(turn, visit=Visit(ahead.snapshot))
+            turn = replace(turn, visit=Visit(ahead.place.now))
         routed = await self.runtime.decide(turn, executing=True)
-        outlet.decided(routed.decision)
+        outlet.routed(routed.record)
         if routed.decision.disposition == "control":
             return await self.settling.obey(routed, outlet)
         if routed.record.intake.directives.command == "deny":

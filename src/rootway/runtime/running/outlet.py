@@ -6,18 +6,27 @@ from typing import Final
 from rootway.contracts.chat import Emit
 from rootway.contracts.decision import Decision
 from rootway.contracts.execution import Result
+from rootway.contracts.record import Record
 
 _NO_ANSWER: Final = ("failed", "unknown")
 
 
 class Outlet:
+    """`on_decision` is told of each decision as it is committed, and last of the result's, before any text of it."""
+
     def __init__(self, emit: Emit | None = None, on_decision: Callable[[Decision], None] | None = None) -> None:
         self._emit, self._on_decision = emit, on_decision
         self._sent: list[str] = []
+        self.record: Record | None = None
+        """The turn's own. A handoff, an approval or a repeat ends with another decision, and a used key makes none."""
 
     @property
     def emit(self) -> Emit | None:
         return None if self._emit is None else self._pass_on
+
+    def routed(self, record: Record) -> None:
+        self.record = record
+        self.decided(record.decision)
 
     def decided(self, decision: Decision) -> None:
         if self._on_decision:

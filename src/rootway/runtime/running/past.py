@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.record import Exchange, Record
-from rootway.contracts.thread import Snapshot
 from rootway.memory.thread import thread_key
 from rootway.runtime.driver import Routed
 from rootway.runtime.heads import with_question
@@ -33,7 +33,6 @@ class Ahead(Struct, frozen=True, gc=False):
     """A thread and its past, read in one round trip before the turn is routed."""
 
     place: Place
-    snapshot: Snapshot
     exchanges: list[Exchange]
     depth: int
     texts: Texts
@@ -53,7 +52,8 @@ def read_ahead(runtime: "Runtime", where: str | visits.Marks, depth: int, turns:
     # Text is queued in order, so while a turn's own words wait here, so does all the rest of it.
     waiting: Texts = {item.decision: {} for item in items if item.kind == "turn" and item.decision in ids}
     texts = _with_queued_texts(waiting | found.texts, items)
-    return Ahead(found.place, with_question(found.snapshot, asked.get(found.place.key)), exchanges, depth, texts)
+    place = replace(found.place, now=with_question(found.place.now, asked.get(found.place.key)))
+    return Ahead(place, exchanges, depth, texts)
 
 
 class Past:

@@ -7,14 +7,13 @@ from typing import Any, Final, TypeVar
 from msgspec.structs import replace
 
 from rootway.contracts.chat import ChatRequest, Reply
-from rootway.contracts.decision import Decision
 from rootway.contracts.execution import Ask, Result
 from rootway.contracts.terms import DataClass
 from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Turn
-from rootway.routing.continuity import asks_something
 from rootway.runtime.checks import check_id
 from rootway.runtime.running.history import depth_for
+from rootway.runtime.running.outlet import Outlet
 from rootway.server.bodies import LARGE
 from rootway.server.call import Call
 from rootway.server.chat import background
@@ -23,6 +22,7 @@ from rootway.server.chat.front_ends import TASK_HEADER, is_background
 from rootway.server.chat.reading import Reading, as_said, read, seems_private, was_private
 from rootway.server.chat.requests import CompletionRequest, mission_of_model, translate
 from rootway.server.chat.responses import Stream, completion
+from rootway.server.chat.states import state_after
 from rootway.server.errors import ApiError
 from rootway.server.leaving import WhileClientWaits
 from rootway.server.replies import Reply as WholeReply
@@ -39,8 +39,6 @@ class Completing:
         self._call, self._body = call, body
         with_usage = bool(body.stream_options and body.stream_options.include_usage)
         self._stream = Stream(call, body.model, with_usage) if body.stream else None
-        self._first: Decision | None = None
-        """The turn's own decision. A handoff, an approval or a repeat ends with another."""
 
     async def __call__(self, *_: object) -> None:
         call, stream = self._call, self._stream
@@ -83,16 +81,16 @@ class Completing:
         if reading.retrieved:
             private = await asyncio.to_thread(seems_private, call.runtime.live, reading.retrieved)
             turn = replace(turn, data="local_only") if private else turn
-        if conversation.unplaced and (live := call.runtime.live).effective.eligibility.private:
-            follows_private = await asyncio.to_thread(was_private, live, conversation.unplaced)
-            if follows_private:
-                await self._briefly(call.runtime.heads.make_private, conversation.key)
-                turn = replace(turn, visit=Visit(place=conversation.provisional))
+        live, snapshot, unplaced = call.runtime.live, conversation.snapshot, conversation.unplaced
+        may_be_private = bool(unplaced and live.effective.eligibility.private)
+        if may_be_private and await asyncio.to_thread(was_private, live, unplaced):
+            snapshot = replace(snapshot, head=replace(snapshot.head, private=True))
+            turn = replace(turn, visit=Visit(snapshot, conversation.provisional))
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
+        outlet = Outlet(self._emit if stream else None, call.decided)
         with WhileClientWaits(call):
-            emit = self._emit if stream else None
-            result = await call.router.delivery.run(turn, ask, emit, self._decided, conversation.ahead)
+            result = await call.router.delivery.run_into(outlet, turn, ask, conversation.ahead)
         call.conclude(result)
         _refuse_failure(result)
         text = "".join(stream.pieces) if stream else result.text
@@ -101,11 +99,13 @@ class Completing:
             text += REPEAT_NOTE
             if stream:
                 await stream.emit(REPEAT_NOTE)
-        reply = as_said(text, result.tool_calls)
-        if conversation.provisional and result.decision is self._first and not (result.approval or result.repeated):
-            conversations.name_place(conversation, reply, result.status == "completed" and asks_something(text))
-        else:
-            await self._briefly(conversations.save, conversation, reply)
+        # A key that was used before makes no record, and its first result has a place already.
+        if record := outlet.record:
+            reply, snapshot = as_said(text, result.tool_calls), state_after(record, result)
+            if conversation.provisional and result.decision is record.decision and not result.approval:
+                conversations.name_place(conversation, reply, snapshot)
+            else:
+                await self._briefly(conversations.save, conversation, reply, snapshot)
         return Reply(text, result.finish, result.tool_calls, result.usage)
 
     def _locate(self, chat: ChatRequest, named: str | None) -> tuple[Reading, Conversation, Turn]:
@@ -117,7 +117,7 @@ class Completing:
         conversation = call.server.conversations.open(call.principal, named, reading.said, depth_for(chat))
         snapshot, mission, private = conversation.snapshot, requested, False
         if reading.continues:
-            head = (snapshot or runtime.open_thread(conversation.key)).head
+            head = snapshot.head
             mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private
         data: DataClass = "local_only" if private else "any"
         visit = Visit(snapshot, conversation.provisional)
@@ -131,10 +131,6 @@ class Completing:
             if call.size < LARGE
             else asyncio.to_thread(work, *arguments)
         )
-
-    def _decided(self, decision: Decision) -> None:
-        self._first = self._first or decision
-        self._call.decided(decision)
 
     async def _emit(self, text: str) -> None:
         decision, stream = self._call.decision, self._stream

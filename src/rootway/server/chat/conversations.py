@@ -1,8 +1,8 @@
 """Finds a request's thread, and its place in that thread, from the history that the client resends.
 
 A chat is a tree: regenerating or editing goes on from an earlier reply. So the thread's state is filed under the mark
-of each reply, and put back when a request goes on from there. A database server is spared that write: the turn's
-commit files the state under a provisional mark, which a batch renames once the reply is known.
+of each reply, and a request goes on from there. A database server is spared that write: the turn's commit files the
+state under a provisional mark, which a batch replaces once the reply is known.
 """
 
 import os
@@ -11,22 +11,25 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Principal
 from rootway.memory.thread import SEPARATOR, thread_key
+from rootway.routing.intuition import orders_after
 from rootway.runtime.core import Runtime
 from rootway.runtime.recorder import MAX_QUEUED
 from rootway.runtime.running.past import REPLY_LAG, Ahead, read_ahead
 from rootway.runtime.upkeep import TICK
 from rootway.server.chat.marks import PIECE, WHOLE, Marker, Said, pieces_shared
-from rootway.server.chat.occupancy import Occupancy, Stay
-from rootway.store import leases, places, visits
+from rootway.server.chat.states import state_at
+from rootway.store import leases, places, threads, visits
 from rootway.store.places import Place
 
 INFERRED: Final = "~"
@@ -46,11 +49,9 @@ class Conversation(Struct, gc=False):
     scope: str
     said: Sequence[Said]
     unplaced: Sequence[str]
-    """Earlier words of the user's that the thread's state may know nothing of, as their reply was not found."""
-    stay: Stay | None
+    """The user's last words that the thread's state may know nothing of, as their reply was not found."""
     ahead: Ahead | None
-    snapshot: Snapshot | None
-    """The thread, if it is known without another read."""
+    snapshot: Snapshot
     provisional: bytes | None
     """None once the turn's place has its name, or needs none."""
 
@@ -60,7 +61,6 @@ class Conversations:
         self._runtime, self._db = runtime, runtime.store.facts
         self._marker = Marker(runtime.store.fingerprint_key)
         self._is_remote = not self._db.backend.embedded
-        self._occupancy = Occupancy()
         self._renamings: deque[visits.Renaming] = deque()
         if self._is_remote:
             runtime.upkeep.every(0, self.rename)
@@ -68,48 +68,38 @@ class Conversations:
 
     def open(self, principal: Principal, named: str | None, said: Sequence[Said], depth: int) -> Conversation:
         """Put the thread where the last reply in `said` left it. May wait for the store, and is safe to start twice."""
-        scope, began = thread_key(principal, named or ""), time.perf_counter()
-        replies = [end for end in range(len(said), 0, -1) if not said[end - 1].by_user][:_LOOKS_BACK]
+        scope = thread_key(principal, named or "")
+        replies = list(islice((end for end in range(len(said), 0, -1) if not said[end - 1].by_user), _LOOKS_BACK))
         place, ahead = self._last_place(scope, said[: replies[0]], depth) if replies else (None, None)
-        earlier = (self._find(scope, said[:end])[1] for end in (() if named else replies[1:]))
-        thread = named or _thread_of(place or next(filter(None, earlier), None))
-        stay = None if named else self._occupancy.enter(thread_key(principal, thread), began)
-        # Two chats with the same history share a thread until they are used at once. A reply that holds an approval
-        # has a unique code, so it is one chat's, and the approval is bound to that thread.
-        if place and not (named or stay or place.held):
-            thread = _thread_of(None)
-            stay = self._occupancy.enter(thread_key(principal, thread), began)
-        key = thread_key(principal, thread)
-        if place and (key != place.key or place.tip != place.latest):
-            ahead = None
-            if not places.restore(self._db, place.mark, key, with_orders=not named):
-                del stay  # The place has lost its provisional mark since it was found.
-                return self.open(principal, named, said, depth)
+        if place:
+            thread, key, snapshot = _thread_of(place), place.key, state_at(place, is_shared=not named)
+            if snapshot != place.now:
+                threads.restore(self._db, key, snapshot, with_orders=not named)
+        else:
+            thread, known = (named, None) if named else self._nearby(scope, said, replies[1:])
+            key = thread_key(principal, thread)
+            snapshot = known or self._runtime.open_thread(key)
         provisional = self._marker.awaited(scope, said) + os.urandom(WHOLE) if self._is_remote else None
-        # A server is asked even about a new thread, so that no work goes out while it is away.
-        snapshot = ahead.snapshot if ahead else None if named or replies or self._is_remote else NEW_THREAD
         unplaced = [each.text for each in said[replies[0] if place else 0 :] if each.by_user][:-1]
-        return Conversation(thread, key, scope, said, unplaced[-_LOOKS_BACK:], stay, ahead, snapshot, provisional)
+        return Conversation(thread, key, scope, said, unplaced[-_LOOKS_BACK:], ahead, snapshot, provisional)
 
     def close(self, conversation: Conversation) -> None:
-        if conversation.stay:
-            self._occupancy.leave(conversation.key)
-        self._queue(conversation, None, asks=False)
+        self._queue(conversation, None, conversation.snapshot)
 
     def thread_of(self, principal: Principal, said: Sequence[Said]) -> str | None:
         """The unnamed thread that ends in these messages. It is left as it is."""
         place = self._find_latest(thread_key(principal, ""), said)
         return _thread_of(place) if place else None
 
-    def save(self, conversation: Conversation, reply: Said) -> None:
+    def save(self, conversation: Conversation, reply: Said, snapshot: Snapshot) -> None:
         """The reply is worth more than its place, so a failing store does not hold it back for long."""
         mark = self._marker.mark(conversation.scope, [*conversation.said, reply])
         with suppress(StoreError):
-            places.save(self._db, mark, conversation.key, _PATIENCE if self._runtime.heads.are_stored else 0)
+            places.save(self._db, mark, conversation.key, snapshot, _PATIENCE if self._runtime.heads.are_stored else 0)
 
-    def name_place(self, conversation: Conversation, reply: Said, asks: bool) -> None:
+    def name_place(self, conversation: Conversation, reply: Said, snapshot: Snapshot) -> None:
         """Instead of `save`, when the thread is still as the turn's commit filed it. Does not wait."""
-        self._queue(conversation, self._marker.mark(conversation.scope, [*conversation.said, reply]), asks)
+        self._queue(conversation, self._marker.mark(conversation.scope, [*conversation.said, reply]), snapshot)
 
     def rename(self) -> None:
         if batch := list(self._renamings.copy()):
@@ -125,9 +115,9 @@ class Conversations:
             oldest = first_id_at(now - self._runtime.live.config.retention.thread_days * _DAY)
             places.drop(self._db, bytes([int(now / _PRUNE_EVERY) % 256]), oldest)
 
-    def _queue(self, conversation: Conversation, mark: bytes | None, asks: bool) -> None:
+    def _queue(self, conversation: Conversation, mark: bytes | None, snapshot: Snapshot) -> None:
         if conversation.provisional and len(self._renamings) < MAX_QUEUED:
-            self._renamings.append(visits.Renaming(conversation.provisional, mark, int(asks)))
+            self._renamings.append(visits.Renaming(conversation.provisional, mark, conversation.key, snapshot))
         conversation.provisional = None
 
     def _rename_at_close(self) -> None:
@@ -138,11 +128,26 @@ class Conversations:
         if self._is_remote:
             mark, awaited = self._marker.mark(scope, said), self._marker.awaited(scope, said[:-1])
             stem = mark[:-WHOLE]
-            own = {each.new: each.old for each in self._renamings.copy() if each.new and each.new.startswith(stem)}
-            marks = visits.Marks(own.get(mark), mark, next(reversed(own.values()), None), stem, awaited)
+            own = [each for each in self._renamings.copy() if each.new and each.new.startswith(stem)]
+            exact = next((each.old for each in reversed(own) if each.new == mark), None)
+            marks = visits.Marks(exact, mark, own[-1].old if own else None, stem, awaited)
             if ahead := read_ahead(self._runtime, marks, depth, 0):
-                return ahead.place, ahead
+                then = next((each.snapshot for each in own if each.old == ahead.place.mark), ahead.place.then)
+                return replace(ahead.place, then=then), ahead
         return self._find_latest(scope, said), None
+
+    def _nearby(self, scope: str, said: Sequence[Said], replies: Sequence[int]) -> tuple[str, Snapshot | None]:
+        """The unnamed thread of one of these earlier replies, or else a new one; and its state, if that is known."""
+        for end in replies:
+            if place := self._find(scope, said[:end])[1]:
+                # Orders that this chat has not given since that reply are those of another that began alike.
+                read, orders = self._runtime.live.reader.read, place.then.orders
+                since = [each.text for each in said[end:-1] if each.by_user]
+                if all(orders_after(read(text)[0], orders) is orders for text in since):
+                    return _thread_of(place), replace(place.now, orders=orders)
+                return _thread_of(place), place.now
+        # A server is asked even about a new thread, so that no work goes out while it is away.
+        return _thread_of(None), None if self._is_remote else NEW_THREAD
 
     def _find_latest(self, scope: str, said: Sequence[Said]) -> Place | None:
         """The place of a reply that another node may have sent so lately that it still has its provisional mark."""
@@ -166,7 +171,9 @@ class Conversations:
     def _nearest(self, stem: bytes) -> tuple[int, Place | None]:
         """The newest of the places that share the most messages with `stem`, and how many."""
         near = places.around(self._db, stem, min(len(stem), 2 * PIECE))
-        best = max(near, key=lambda place: (pieces_shared(stem, place.mark), place.latest or ""), default=None)
+        best = max(
+            near, key=lambda place: (pieces_shared(stem, place.mark), place.then.head.latest or ""), default=None
+        )
         return (pieces_shared(stem, best.mark), best) if best else (0, None)
 
 

@@ -10,6 +10,7 @@ from rootway.contracts.execution import Ask, Receipt, ReceiptState, Result
 from rootway.contracts.rendering import timestamp
 from rootway.contracts.turn import Turn
 from rootway.runtime.checks import check_text
+from rootway.runtime.running.outlet import Outlet
 from rootway.server import shapes
 from rootway.server.api import Api
 from rootway.server.call import Call
@@ -106,7 +107,7 @@ async def run(call: Call, body: RunRequest) -> dict[str, Any]:
     """Decide, and do the work. The response is 200 for every disposition and status."""
     ask = Ask(capability=body.capability, idempotency_key=call.header(b"idempotency-key"))
     with WhileClientWaits(call):
-        result = await call.router.delivery.run(_turn(call, body), ask, on_decision=call.decided)
+        result = await call.router.delivery.run_into(Outlet(on_decision=call.decided), _turn(call, body), ask)
     return _shown_result(call, result)
 
 
