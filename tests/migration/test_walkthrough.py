@@ -40,6 +40,7 @@ def check_the_end(folder, output):
     owners = re.findall(r"^(?:legacy|rootway) decided .*", output, re.MULTILINE)
     assert [re.findall("legacy|rootway", line) for line in owners] == [["legacy"], ["legacy", "rootway"], ["rootway"]]
     assert "The debt register is empty." in output
+    assert "The system has become simpler." in output
     with Router.from_file(folder / "rootway.yaml") as router:
         receipts = router.migration.receipts()
         stages = [receipt.moves[0].after for receipt in receipts]

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -98,27 +97,6 @@ def test_its_failure_is_a_router_failure_and_never_goes_back_to_rootway(desk, an
     assert router.replay().different == 0
 
 
-@pytest.fixture
-def endpoint():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.seen.append((body, self.headers["Authorization"]))
-            self.send_response(server.answer[0])
-            self.send_header("Content-Length", str(len(server.answer[1])))
-            self.end_headers()
-            self.wfile.write(server.answer[1])
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen = []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 def test_a_url_is_sent_the_text_alone(desk, endpoint, monkeypatch):
     monkeypatch.setenv("OLD_KEY", "open sesame")
     desk.write(python=None, http=f"http://127.0.0.1:{endpoint.server_port}/", field="name", key_env="OLD_KEY")
@@ -135,7 +113,7 @@ def test_a_url_is_sent_the_text_alone(desk, endpoint, monkeypatch):
         ((500, b'{"name": "it"}'), "router_failure"),
         ((307, b""), "router_failure"),
     ):
-        endpoint.answer = answer
+        endpoint.answer = lambda text, answer=answer: answer
         assert router.route("caf\xe9 \ud800", "t").disposition == expected, answer
     assert endpoint.seen[0] == ({"text": "caf\xe9 ?"}, "Bearer open sesame")
 

@@ -8,6 +8,7 @@ from rootway.migration.plan import Stop, owner_at
 
 if TYPE_CHECKING:
     from rootway.migration.character import Character
+    from rootway.migration.inventory import Complexity, Item
     from rootway.migration.replaying import Replayed
     from rootway.migration.views import Debt, Disagreement, Promotion, Receipt, Status
 
@@ -37,6 +38,38 @@ def status(found: "Status") -> None:
 
 def stop(held: Stop) -> None:
     say(f"STOPPED by {held.condition}: {held.detail}. `rootway migrate resume --root-cause TEXT` goes on.")
+
+
+def items(listed: list["Item"]) -> None:
+    rows = (
+        (
+            *(item.name, item.fate if item.critical else f"{item.fate} (off the path)"),
+            *(item.size and item.size.lines, item.size and item.size.branches, item.note),
+        )
+        for item in listed
+    )
+    say_table(("item", "fate", "lines", "branches", "note"), rows)
+
+
+def inventory(listed: list["Item"]) -> None:
+    if not listed:
+        say("The inventory is empty. `rootway migrate inventory --scan PATH` reads the legacy router's source.")
+        return
+    items(listed)
+    if unknown := sum(item.holds_back for item in listed):
+        say(f"\nItems to decide before rootway gets authority: {unknown}. Use `rootway migrate decide FATE ITEM...`.")
+
+
+def complexity(found: "Complexity") -> None:
+    pairs = ((name, getattr(found.before, name), getattr(found.now, name)) for name in found.now.__struct_fields__)
+    rows = ((name, before, now, f"{now / before - 1:+.0%}" if before else None) for name, before, now in pairs)
+    say_table(("routing code", "before", "now", "change"), rows)
+    say(f"\nThe roster has {found.roster_lines:,} lines.")
+    if found.lingering:
+        say(f"Still to delete: {_pointers(tuple(found.lingering))}.")
+    if found.debts:
+        say(f"Still in the debt register: {'; '.join(found.debts)}.")
+    say("The system has become simpler." if found.reduced else "The system has not become simpler yet.")
 
 
 def character(found: "Character") -> None:

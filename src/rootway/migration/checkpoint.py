@@ -1,6 +1,7 @@
 """What rootway ran under when a step was taken, and the way back to all of it at once."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +13,9 @@ from rootway.contracts.errors import ConfigError
 from rootway.contracts.turn import Principal
 from rootway.learning.artifacts import ARTIFACTS, PARTS
 from rootway.learning.controller import BASELINE, Controller, rollback_points
+from rootway.migration import code
+from rootway.migration.errors import MigrationError
+from rootway.migration.inventory import Inventory
 from rootway.migration.plan import Checkpoint
 from rootway.runtime.live import LiveState
 
@@ -22,9 +26,14 @@ class Roster(Struct, frozen=True):
 
 
 def checkpoint_of(controller: Controller, live: LiveState) -> Checkpoint:
-    roster = controller.keep(Roster(live.loaded.text, live.loaded.policy))
+    folder = live.loaded.path.parent
     return Checkpoint(
-        live.effective.id, controller.version(ARTIFACTS), controller.version(PARTS), roster, version("rootway")
+        live.effective.id,
+        controller.version(ARTIFACTS),
+        controller.version(PARTS),
+        controller.keep(Roster(live.loaded.text, live.loaded.policy)),
+        version("rootway"),
+        controller.keep(code.code_now(folder, Inventory(controller, folder).stock().files)),
     )
 
 
@@ -53,30 +62,53 @@ def edited_since(controller: Controller, checkpoint: Checkpoint, loaded: LoadedC
     return None if roster == Roster(loaded.text, loaded.policy) else roster
 
 
-def other_release(checkpoint: Checkpoint) -> list[str]:
+def restore_code(controller: Controller, checkpoint: Checkpoint, folder: Path, mark: str) -> list[str]:
+    """Put the legacy router's files back from git, and say "code" if any had changed."""
+    then = controller.read(checkpoint.code, code.Code) if checkpoint.code else None
+    if not (then and then.files):
+        raise MigrationError("nothing was rolled back: no code had been scanned into the inventory at that step")
+    _write(bodies := code.from_git(then, folder), mark)
+    return ["code"] if bodies else []
+
+
+def other_code(controller: Controller, checkpoint: Checkpoint, folder: Path) -> list[str]:
+    if checkpoint.code:
+        return list(code.differences(controller.read(checkpoint.code, code.Code), folder))
     now = version("rootway")
     return [] if checkpoint.release == now else [f"release: it was rootway {checkpoint.release}, and is {now}"]
 
 
 def put_back(roster: Roster, path: Path, mark: str) -> LoadedConfig:
-    """Write the roster and its policy to their files. Each that changes is first copied to a name ending in `mark`."""
-    policy_path = load_config(path, roster.config).policy_path
-    for file, text in ((policy_path, roster.policy), (path, roster.config)):
-        if file:
-            _replace(file.resolve(), text.encode(), mark)
+    """Write the roster and its policy to their files."""
+    texts = ((load_config(path, roster.config).policy_path, roster.policy), (path, roster.config))
+    _write({file: text.encode() for file, text in texts if file}, mark)
     return load_config(path)
+
+
+def _write(bodies: Mapping[Path, bytes], mark: str) -> None:
+    """Each file that changes is first copied to a name ending in `mark`."""
+    for file, body in bodies.items():
+        _replace(file.resolve(), body, mark)
 
 
 def _replace(file: Path, body: bytes, mark: str) -> None:
     """A running server may read the file at any moment, so it must never see half of it."""
     fresh = file.with_name(f".{file.name}.{mark}")
     try:
-        if file.read_bytes() != body:
-            shutil.copy2(file, file.with_name(f"{file.name}.{mark}"))
+        if file.exists():
+            if file.read_bytes() == body:
+                return
+            shutil.copy2(file, _unused(file.with_name(f"{file.name}.{mark}")))
             shutil.copy(file, fresh)  # For its permissions.
-            fresh.write_bytes(body)
-            fresh.replace(file)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        fresh.write_bytes(body)
+        fresh.replace(file)
     except OSError as error:
         with suppress(OSError):
             fresh.unlink()
         raise ConfigError(f"{file}: cannot be put back ({error.strerror}); nothing else was rolled back") from None
+
+
+def _unused(copy: Path) -> Path:
+    """A rollback that failed may have left a copy under this name."""
+    return _unused(copy.with_name(f"{copy.name}+")) if copy.exists() else copy

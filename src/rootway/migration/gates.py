@@ -11,6 +11,7 @@ from rootway.contracts.turn import OPERATOR
 from rootway.evaluation import Gate, gate
 from rootway.evaluation.intervals import Share, share
 from rootway.migration.handover import PLAN, STOP, Handover
+from rootway.migration.inventory import Item
 from rootway.migration.plan import Stop
 from rootway.migration.views import Disagreement, Tally
 from rootway.runtime.core import Runtime
@@ -21,6 +22,17 @@ from rootway.store.ledger import Query
 
 _REPLAYED: Final = 5000
 _DAY: Final = 86_400
+
+
+def inventory_gate(items: Sequence[Item]) -> Gate:
+    """A router that is only a URL has no code to read, so an inventory is advised, and binds once it is begun."""
+    if not items:
+        return gate(
+            "inventory_is_decided", None, "`rootway migrate inventory --scan PATH` has not been run", hard=False
+        )
+    unknown = [item.name for item in items if item.holds_back]
+    detail = f"items that turns depend on, and that are still under investigation: {len(unknown)}"
+    return gate("inventory_is_decided", not unknown, detail, cases=unknown)
 
 
 def threat_gate(disagreements: Sequence[Disagreement]) -> Gate:

@@ -4,7 +4,9 @@ import asyncio
 import contextvars
 import inspect
 import json
+import math
 import time
+from collections import Counter
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Final
@@ -19,11 +21,13 @@ from rootway.adapters.workers.calling import Function
 from rootway.contracts.config import Config
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Legacy
+from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.running.loop import PrivateLoop
 
 MAX_REPLY_BYTES: Final = 4 << 20
 MAX_IN_FLIGHT: Final = 256
-"""It also ends the chain of calls, should the URL lead back to rootway."""
+_TRACE_EVERY: Final = 60.0
+_GIST_CHARACTERS: Final = 200
 
 _TAKES_TEXT: Final = inspect.Signature([inspect.Parameter("text", inspect.Parameter.POSITIONAL_ONLY)])
 _ASKING: Final[contextvars.ContextVar["LegacyRouter | None"]] = contextvars.ContextVar("asking", default=None)
@@ -51,11 +55,23 @@ class LegacyRouter:
         self._function = Function(section.python, folder, section.timeout) if section.python else None
         self._http, self._loop = Http(), PrivateLoop()
         self._in_flight = 0
+        self._waiting: Counter[int] = Counter()
+        self._traced = -math.inf
 
     @property
     def is_calling(self) -> bool:
         """Whether the code that asks is running inside the legacy function."""
         return _ASKING.get() is self
+
+    def waiting_with(self, text: str) -> int:
+        """How many turns with these words wait for the URL. A turn that it sent back would find one."""
+        return self._waiting[_gist(text)] if self._waiting and self.section.http else 0
+
+    def trace(self, text: str, mark: str, config: Config) -> None:
+        """Two users may well say the same at once. Only a marked copy that comes back proves a loop."""
+        if (now := time.monotonic()) - self._traced > _TRACE_EVERY:
+            self._traced = now
+            self._loop.submit(self._ask(f"{text[: MAX_TURN_CHARACTERS - len(mark) - 1]} {mark}", config))
 
     def ask(self, text: str, config: Config) -> Reply:
         return self.start(text, config).result()
@@ -70,6 +86,7 @@ class LegacyRouter:
         began = time.perf_counter()
         _ASKING.set(self)
         self._in_flight += 1
+        self._waiting[gist := _gist(text)] += 1
         try:
             if self._in_flight > MAX_IN_FLIGHT:
                 raise FailedError("busy", "no", f"{MAX_IN_FLIGHT} turns are waiting for it already")
@@ -80,6 +97,9 @@ class LegacyRouter:
             return Reply(None, time.perf_counter() - began, error=error.failure.detail)
         finally:
             self._in_flight -= 1
+            self._waiting[gist] -= 1
+            if not self._waiting[gist]:
+                del self._waiting[gist]
         seconds, mission = time.perf_counter() - began, self.section.names.get(name, name) if name else None
         if mission is None or mission in config.missions:
             return Reply(mission and str.__str__(mission), seconds, name)
@@ -103,6 +123,11 @@ class LegacyRouter:
             raise FailedError("bad_reply", "no", f"its reply is over {MAX_REPLY_BYTES >> 20} MiB") from None
         except (ValueError, TypeError, RecursionError, KeyError):
             raise FailedError("bad_reply", "no", f"its reply is no JSON object with `{section.field}`") from None
+
+
+def _gist(text: str) -> int:
+    """What survives the tidying that a service may give a text before it passes it on."""
+    return hash(text.strip()[:_GIST_CHARACTERS].casefold())
 
 
 async def _call(function: Function, text: str) -> object:

@@ -1,6 +1,5 @@
 """The public face of a migration: `router.migration`."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, get_args
@@ -15,6 +14,7 @@ from rootway.learning.learner import Learner
 from rootway.migration import archive, checkpoint, debts, replaying
 from rootway.migration.errors import MigrationError
 from rootway.migration.handover import PLAN, STOP, Handover
+from rootway.migration.inventory import INVENTORY, Complexity, File, Inventory
 from rootway.migration.legacy import LegacyRouter
 from rootway.migration.observer import Observer
 from rootway.migration.plan import STAGES, WORKLOADS, Condition, Plan, Stop, Verdict, reached
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from rootway.evaluation import Corpus, Packet
     from rootway.migration.character import Character
 
-File = str | os.PathLike[str]
-
 _PROBE: Final = "hello"
 _PRUNE_EVERY: Final = 60.0
 
@@ -42,8 +40,9 @@ class Migration:
         self._runtime, self._learner = runtime, learner
         self._handover = Handover(runtime)
         self._controller, self._review = self._handover.controller, Review(runtime, self._handover)
+        self.inventory = Inventory(self._controller, runtime.live.loaded.path.parent)
         self.observer = Observer(self._review.keep)
-        self._switch = Switch(self._handover, self.observer)
+        self._switch = Switch(self._handover, self.observer, runtime.store.fingerprint_key)
         self._engaged = False
 
     def engage(self) -> None:
@@ -63,7 +62,7 @@ class Migration:
             in_force.stop,
             self._review.tallies(disagreements),
             [promotion.id for promotion in self.promotions()],
-            debts.register(self._controller, section, in_force.plan),
+            self.debts(),
             self.observer.shed,
         )
 
@@ -113,7 +112,7 @@ class Migration:
         moving = classes_to_move(in_force.plan, stage, _checked(workloads))
         plan = self._plan(in_force.plan.moved(moving, stage))
         examination = Examination(self._runtime, legacy, self._handover, self._review, self._corpora(cases, holdout))
-        packet = examination.packet(stage, moving, plan, reason)
+        packet = examination.packet(stage, moving, plan, self.inventory.items(), reason)
         return self._promotion(self._controller.propose(PLAN, plan, packet, against=in_force.version, by=by))
 
     def promotions(self) -> list[Promotion]:
@@ -157,23 +156,35 @@ class Migration:
         return self._receipt(self._controller.restrict(PLAN, plan, against=in_force.version, by=by, reason=reason))
 
     def rollback(
-        self, *, reason: str = "", force: bool = False, with_config: bool = False, by: Principal = OPERATOR
+        self,
+        *,
+        reason: str = "",
+        force: bool = False,
+        with_config: bool = False,
+        with_code: bool = False,
+        by: Principal = OPERATOR,
     ) -> Receipt:
         """Go back to the last plan that gave rootway less, with the artifacts and parts that it was left with.
 
-        Without `force`, the legacy router must answer first. `with_config` also puts the roster's files back.
+        Without `force`, the legacy router must answer first. `with_config` also puts the roster's files back, and
+        `with_code` the legacy router's.
         """
         require_operator(by)
         self._legacy()
         in_force, loaded = self._handover.current(), self._runtime.live.loaded
         version, earlier, then = self._handover.rollback_point()
+        folder, mark = loaded.path.parent, f"before-rollback-{in_force.version + 1}"
+        # It comes first, since a legacy function that was deleted could not answer.
+        along = checkpoint.restore_code(self._controller, then, folder, mark) if then and with_code else []
         hands_back = earlier.at_least("limited") != in_force.plan.at_least("limited")
         if hands_back and not force and not (probe := self.probe()).ok:
             self._handover.stop(Stop("rollback_failure", f"the legacy router does not answer: {probe.detail}"))
-            raise MigrationError(f"nothing was rolled back, since the legacy router does not answer: {probe.detail}")
+            raise MigrationError(
+                f"no authority was rolled back, since the legacy router does not answer: {probe.detail}"
+            )
         with self._controller.together() as controller:
-            along = checkpoint.restore_learning(controller, then, by, reason) if then else []
-            issues = checkpoint.other_release(then) if then else []
+            along += checkpoint.restore_learning(controller, then, by, reason) if then else []
+            issues = checkpoint.other_code(controller, then, folder) if then else []
             if roster := then and checkpoint.edited_since(controller, then, loaded):
                 along += ["config"] if with_config else []
                 issues += [] if with_config else ["config: it has been edited since, and was left as it is"]
@@ -181,9 +192,7 @@ class Migration:
                 PLAN, by=by, reason=reason, to=version, against=in_force.version, along=along, known_issues=issues
             )
             if roster and with_config:
-                self._runtime.replace_state(
-                    checkpoint.put_back(roster, loaded.path, f"before-rollback-{moved.version}")
-                )
+                self._runtime.replace_state(checkpoint.put_back(roster, loaded.path, mark))
         self._learner.catch_up()
         return self._receipt(moved)
 
@@ -221,8 +230,15 @@ class Migration:
     def clear_debt(self, name: str, *, by: Principal = OPERATOR) -> None:
         debts.clear(self._controller, name, by)
 
+    def debts(self) -> list[Debt]:
+        return debts.register(self._controller, self._runtime.live.config.legacy, self._handover.current().plan)
+
+    def complexity(self, *also: File) -> Complexity:
+        """The inventory's code at its first scan and now. `also` names what has been written or moved to replace it."""
+        return self.inventory.complexity(also, self._runtime.live.loaded.text, [debt.name for debt in self.debts()])
+
     def archive(self, folder: File, *cases: File) -> list[Path]:
-        """Write the legacy router's answers, the receipts and the classified turns to a new folder."""
+        """Write the legacy router's answers, its code, the receipts and the classified turns to a new folder."""
         from rootway.migration.character import Examiner
 
         legacy = self._legacy()
@@ -230,9 +246,11 @@ class Migration:
         corpora = self._corpora(cases, None)
         if any(corpus.sealed for corpus in corpora):
             raise InputError("a holdout stays sealed; archive the answers to other cases")
-        summary = {"legacy": legacy.section, "character": examiner.examine(corpora)[1], "receipts": self.receipts()}
+        character, stock = examiner.examine(corpora)[1], self.inventory.stock()
+        summary = {"legacy": legacy.section, "character": character, "inventory": stock, "receipts": self.receipts()}
+        sources = [self._runtime.live.loaded.path.parent / name for name in stock.files]
         regressions = archive.regression_cases(self.disagreements(), self._runtime.texts)
-        return archive.write(Path(folder), summary, examiner.replies, regressions)
+        return archive.write(Path(folder), summary, examiner.replies, regressions, sources)
 
     def _legacy(self) -> LegacyRouter:
         live = self._runtime.live
@@ -265,6 +283,9 @@ class Migration:
             return "authority has moved"
         if (stop := self._controller.current(STOP)) and stop.at > proposal.at:
             return "the migration has been stopped"
+        taken = self._controller.current(INVENTORY)
+        if taken and taken.at > proposal.at and any(item.holds_back for item in self.inventory.items()):
+            return "an item of the inventory has come under investigation"
         then = self._controller.read(proposal.value, Plan).checkpoint
         changed = then is None or then.state != self._runtime.live.effective.id
         return "the config or what rootway has learned has changed" if changed else None

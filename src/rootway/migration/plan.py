@@ -19,6 +19,8 @@ Condition = Literal[
     "irreproducible_state",
 ]
 Verdict = Literal["improvement", "legacy_correct", "both_acceptable", "both_wrong", "unscoreable", "product_decision"]
+Fate = Literal["keep", "extract", "adapt", "replace", "retire", "investigate"]
+"""What is to become of a piece of the legacy router."""
 
 STAGES: Final[tuple[Stage, ...]] = get_args(Stage)
 WORKLOADS: Final[tuple[Workload, ...]] = get_args(Workload)
@@ -48,6 +50,8 @@ class Checkpoint(Struct, frozen=True):
     parts: int
     roster: str
     release: str
+    code: str | None = None
+    """The address of what was installed, and of the legacy router's files."""
 
 
 class Plan(Struct, frozen=True):

@@ -28,6 +28,7 @@ from rootway.migration import gates
 from rootway.migration.character import Examiner
 from rootway.migration.errors import MigrationError
 from rootway.migration.handover import Handover
+from rootway.migration.inventory import Item
 from rootway.migration.legacy import LegacyRouter
 from rootway.migration.plan import WORKLOADS, Plan, reached
 from rootway.migration.review import Review
@@ -78,11 +79,13 @@ class Examination:
         self._subject = _classing(roster_subject("rootway", Setup(live.loaded, live.artifacts, live.parts)))
         admit_for([self._subject], corpora, live.config)
 
-    def packet(self, stage: Stage, moving: Sequence[Workload], plan: Plan, reason: str) -> Packet:
+    def packet(
+        self, stage: Stage, moving: Sequence[Workload], plan: Plan, items: Sequence[Item], reason: str
+    ) -> Packet:
         ours, rows = run_trial(self._subject, self._corpora), list[Gate]()
         decision = reason or None
         if stage != "shadow":
-            rows += self._gates_of_traffic(stage, moving)
+            rows += gates.inventory_gate(items), *self._gates_of_traffic(stage, moving)
         if reached(stage, "production"):
             sealed = any(corpus.sealed for corpus in self._corpora)
             rows.append(gate("has_holdout", sealed, "a sealed holdout was run" if sealed else "give --holdout FILE"))

@@ -1,5 +1,6 @@
 """Gives each turn to the router that has the authority. Either choice crosses the one commit boundary."""
 
+import hmac
 import threading
 import time
 from functools import partial
@@ -29,11 +30,15 @@ from rootway.runtime.waiting import INLINE, Waiter
 
 _OUR_OWN_FAULTS: Final = (("scorer",), ("engine",))
 """Never `authority` or `durability`: no other router may act where governance could not be asked."""
+_LAPS: Final = 4
+"""While a loop is known, a turn that finds so many of its like waiting is taken to be going round it."""
 
 
 class Switch:
-    def __init__(self, handover: Handover, observer: Observer) -> None:
+    def __init__(self, handover: Handover, observer: Observer, secret: bytes) -> None:
         self._handover, self._observer = handover, observer
+        self._mark = hmac.digest(secret, b"fallback loop", "sha256")[:16].hex()
+        """Every router of the state knows it, and no user does."""
         self._legacies: dict[str, LegacyRouter] = {}
         self._newest: LegacyRouter | None = None
         self._lock = threading.Lock()
@@ -57,8 +62,8 @@ class Switch:
         if live.config.legacy is None:
             return await route_turn(runtime, turn, waiter, executing)
         key, legacy = check_turn(turn), self.legacy_of(live, live.config.legacy)
-        if legacy.is_calling:
-            loop = Stop("fallback_loop", "the legacy function called the router that had asked it")
+        if legacy.is_calling or self._mark in turn.text:
+            loop = Stop("fallback_loop", "the legacy router sent a turn back to the router that had asked it")
             await waiter.compute(self._handover.stop, loop)
             raise FallbackLoopError(loop.detail)
         if PREDICTING.get():
@@ -71,6 +76,11 @@ class Switch:
             snapshot, in_force = NEW_THREAD, self._handover.last_known  # Commit finds that out for itself.
         if not turn.text.isascii():
             turn = replace(turn, text=turn.text.encode(errors="replace").decode())
+        if echoes := legacy.waiting_with(turn.text):
+            if not (in_force.stop and in_force.stop.condition == "fallback_loop"):
+                legacy.trace(turn.text, self._mark, live.config)
+            elif echoes >= _LAPS:
+                raise FallbackLoopError(in_force.stop.detail)
         attempt = _Attempt(runtime, live, turn, waiter, executing, legacy, self._handover)
         routed, reply, compares = await attempt.run(snapshot, in_force)
         if compares:

@@ -13,7 +13,7 @@ from rootway.cli.output import say, say_json
 from rootway.cli.packets import PATH, html_option, write_page
 from rootway.cli.times import MOMENT
 from rootway.contracts.legacy import Stage, Workload
-from rootway.migration.plan import Condition, Verdict
+from rootway.migration.plan import Condition, Fate, Verdict
 
 if TYPE_CHECKING:
     from rootway.router import Router
@@ -30,13 +30,17 @@ def command() -> None:
     """Take over from the router that you have, step by step."""
 
 
-def step(name: str, show: Callable[[Any], None]) -> Callable[[Callable[..., Any]], click.Command]:
+def step(
+    name: str, show: Callable[[Any], None], passes: Callable[[Any], bool] = lambda _: True
+) -> Callable[[Callable[..., Any]], click.Command]:
     """A command that is given the router, and whose result is shown, or printed as JSON."""
 
     def register(act: Callable[..., Any]) -> click.Command:
         @functools.wraps(act)
         def run(config: Path, state: str | None, as_json: bool, **arguments: Any) -> None:
-            (say_json if as_json else show)(act(open_router(config, state), **arguments))
+            (say_json if as_json else show)(result := act(open_router(config, state), **arguments))
+            if not passes(result):
+                raise click.exceptions.Exit(1)
 
         return command.command(name)(config_option(state_option(json_option(run))))
 
@@ -47,6 +51,38 @@ def step(name: str, show: Callable[[Any], None]) -> Callable[[Callable[..., Any]
 def status(router: "Router") -> object:
     """Who decides which turns, and the evidence so far."""
     return router.migration.status()
+
+
+@step("inventory", reports.inventory)
+@click.option("--scan", "paths", type=PATH, multiple=True, help="Its source: a file or a folder. Can be repeated.")
+@click.option("--add", metavar="NAME", help="Enter something that is not in the code.")
+def inventory(router: "Router", paths: tuple[Path, ...], add: str | None) -> object:
+    """What the legacy router is made of, and what is to become of each piece."""
+    if paths:
+        router.migration.inventory.scan(*paths)
+    if add is not None:
+        router.migration.inventory.add(add)
+    return router.migration.inventory.items()
+
+
+@step("decide", reports.items)
+@click.argument("fate", type=click.Choice(get_args(Fate)), metavar="FATE")
+@click.argument("items", nargs=-1, required=True)
+@click.option("--note", help="What you found.")
+@click.option("--off-path", is_flag=True, help="No turn depends on them, so they hold back no promotion.")
+def decide(router: "Router", fate: Fate, items: tuple[str, ...], note: str | None, off_path: bool) -> object:
+    """Say what is to become of ITEMS of the inventory, which may hold * and ?.
+
+    FATE is keep, extract, adapt, replace, retire or investigate.
+    """
+    return router.migration.inventory.decide(fate, *items, note=note, critical=not off_path)
+
+
+@step("complexity", reports.complexity, lambda found: found.reduced)
+@click.option("--also", type=PATH, multiple=True, help="Code written or moved to replace it. Can be repeated.")
+def complexity(router: "Router", also: tuple[Path, ...]) -> object:
+    """The inventory's code at its first scan and now. The exit status is 1 until the system has become simpler."""
+    return router.migration.complexity(*also)
 
 
 @step("characterize", reports.character)
@@ -157,9 +193,10 @@ def set_(router: "Router", stage: Stage, workloads: tuple[Workload, ...], reason
 @reason_option
 @click.option("--force", is_flag=True, help="Even if the legacy router does not answer.")
 @click.option("--with-config", is_flag=True, help="Also put the roster's files back. Today's are kept beside them.")
-def rollback(router: "Router", reason: str, force: bool, with_config: bool) -> object:
+@click.option("--with-code", is_flag=True, help="Also put the inventory's files back, from git, in the same way.")
+def rollback(router: "Router", reason: str, force: bool, with_config: bool, with_code: bool) -> object:
     """Undo the last step forward, and what has been learned since, on every router of the state."""
-    return router.migration.rollback(reason=reason, force=force, with_config=with_config)
+    return router.migration.rollback(reason=reason, force=force, with_config=with_config, with_code=with_code)
 
 
 @step("stop", reports.stop)
@@ -194,12 +231,12 @@ def debts(router: "Router", add: str | None, owner: str, delete_when: str, clear
         router.migration.add_debt(add, owner, delete_when)
     if clear is not None:
         router.migration.clear_debt(clear)
-    return router.migration.status().debts
+    return router.migration.debts()
 
 
 @step("archive", lambda files: say(f"Wrote {', '.join(files)}."))
 @click.argument("folder", type=PATH)
 @cases_option
 def archive(router: "Router", folder: Path, cases: tuple[Path, ...]) -> object:
-    """Keep the legacy router's answers, the receipts and the classified turns in a new FOLDER."""
+    """Keep the legacy router's answers, its code, the receipts and the classified turns in a new FOLDER."""
     return list(map(str, router.migration.archive(folder, *cases)))
