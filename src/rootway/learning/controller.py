@@ -192,7 +192,7 @@ class Controller:
         require_operator(by)
         moves = self.history(pointer)
         if not moves or moves[-1].value is None:
-            raise NothingToRollBackError(f"nothing to roll back for {pointer}: the factory baseline is active")
+            raise NothingToRollBackError("nothing to roll back: the factory baseline is active")
         current, points = moves[-1], rollback_points(moves)
         if against not in (None, current.version):
             raise _moved_meanwhile(pointer)

@@ -5,12 +5,12 @@ from typing import Final
 
 from msgspec import Struct
 
-from rootway.contracts.evidence import Evidence
 from rootway.contracts.ids import time_of
 from rootway.contracts.record import Correction, Record
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import OPERATOR
 from rootway.learning.wording import Wording
+from rootway.routing.traffic import last_scores
 from rootway.runtime.core import Runtime
 from rootway.runtime.what_if import Route
 from rootway.store import ledger, lessons
@@ -76,11 +76,6 @@ def stands_alone(record: Record) -> bool:
     """No thread had a say in it."""
     stale = any(evidence.source == "continuity" and evidence.note == "stale" for evidence in record.decision.evidence)
     return stale or record.intake.snapshot.head.owner is None
-
-
-def last_scores(record: Record) -> Evidence | None:
-    """What the last scorer to read the turn made of its words."""
-    return next((e for e in reversed(record.decision.evidence) if e.source in ("lexical", "semantic")), None)
 
 
 def chance_of(record: Record, mission: str | None = None) -> float:

@@ -6,10 +6,11 @@ from typing import Final, Literal
 from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
 from rootway.learning.artifacts import Learned, Lesson
-from rootway.learning.experience import Experience, Label, chance_of, is_inferred, last_scores, owner_of, stands_alone
+from rootway.learning.experience import Experience, Label, chance_of, is_inferred, owner_of, stands_alone
 from rootway.learning.wording import SmallTalk
 from rootway.routing.classifier.manner import manner_of
 from rootway.routing.classifier.words import words_of
+from rootway.routing.traffic import last_scores
 
 STRONG_WEIGHT: Final = 0.5
 WEAK_WEIGHT: Final = 0.2

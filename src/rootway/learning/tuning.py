@@ -8,10 +8,10 @@ from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
 from rootway.evaluation.intervals import share
 from rootway.learning.artifacts import Confusion, Learned, TunedRow
-from rootway.learning.experience import Experience, is_inferred, stands_alone
+from rootway.learning.experience import Experience
 from rootway.memory.history import History, Support
 from rootway.routing.policy import ROWS
-from rootway.routing.traffic import USUAL_SHARE, Traffic
+from rootway.routing.traffic import USUAL_SHARE, Traffic, rests_on_words
 
 STEP_FOR_A_CORRECTION: Final = 0.005
 MAX_THRESHOLD_STEP: Final = 0.05
@@ -45,7 +45,7 @@ def tune_thresholds(experience: Experience, active: Learned, state: str) -> dict
 
 def tune_no_match_share(recent: Sequence[Record], active: Learned, state: str) -> float | None:
     """From unlabelled traffic. It never goes under the usual share: that would only let more strays in."""
-    alone = {r.fingerprint: r for r in recent if r.decision.state == state and is_inferred(r) and stands_alone(r)}
+    alone = {r.fingerprint: r for r in recent if r.decision.state == state and rests_on_words(r)}
     if len(alone) < _TURNS_NEEDED:
         return active.no_match_share
     traffic = Traffic()

@@ -32,6 +32,22 @@ def _factor(share: float) -> float:
     return max(share / (1 - share) * (1 - USUAL_SHARE) / USUAL_SHARE, 0.5)
 
 
+def last_scores(record: Record) -> Evidence | None:
+    """What the last scorer to read the turn made of its words."""
+    for evidence in reversed(record.decision.evidence):
+        if evidence.source in ("lexical", "semantic"):
+            return evidence
+    return None
+
+
+def rests_on_words(record: Record) -> bool:
+    """Whether the turn says anything of the share. A directive or a fresh thread that had a say comes first."""
+    for evidence in record.decision.evidence:
+        if not (evidence.source == "continuity" and evidence.note == "stale"):
+            return evidence.source == "lexical" and not record.decision.follows
+    return False
+
+
 class Traffic:
     """Estimates the share without labels: expectation and maximisation, one turn at a time.
 
@@ -47,17 +63,13 @@ class Traffic:
         self._users: Counter[str] = Counter()
 
     def add(self, record: Record) -> None:
-        evidence, user = record.decision.evidence, record.decision.principal.user
-        # Whatever comes before the words, such as a directive or a thread, had a say in the turn.
-        if not evidence or evidence[0].source != "lexical":
+        if not (rests_on_words(record) and (scored := last_scores(record))):
             return
         self._offered += 1
         if self._offered % _ROUND == 0:
             self._texts.clear()
             self._users.clear()
-        chance = evidence[0].unowned
-        for item in evidence:
-            chance = item.unowned if item.source == "semantic" else chance
+        chance, user = scored.unowned, record.decision.principal.user
         if chance > _PLAINLY_UNOWNED or record.fingerprint in self._texts:
             return
         self._texts.add(record.fingerprint)

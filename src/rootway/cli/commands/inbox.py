@@ -31,7 +31,7 @@ def command(limit: int, config: Path, state: str | None, as_json: bool) -> None:
         say_table(
             ("decision", "went to", "chance", "options", "turn"),
             [
-                (t.decision, t.mission or t.disposition, t.chance, " ".join(t.options), _brief(t.text))
+                (t.decision, t.mission or t.disposition, t.chance, ", ".join(t.options), _brief(t.text))
                 for t in inbox.turns
             ],
         )

@@ -90,6 +90,8 @@ def _answer(value: object, words: str, as_json: bool) -> None:
 
 
 def _say_candidate(router: "Router", candidate: "Candidate") -> None:
+    from rootway.evaluation.report.tables import headline
+
     report, learned = candidate.report, candidate.learned
     evidence = report.evidence
     changes: dict[ArtifactClass, str] = {
@@ -112,10 +114,8 @@ def _say_candidate(router: "Router", candidate: "Candidate") -> None:
     say("".join(f"{what}: {count:,}\n" for what, count in notes.items() if count))
     say_comparison(router, report.past)
     say("")
-    gates = candidate.packet.gates
-    passed = sum(gate.status == "passed" for gate in gates)
-    say(f"{passed} of {len(gates)} gates passed. --json and --html show them all.")
-    for gate in gates:
+    say(f"{headline(candidate.packet).rstrip('.')}. --json and --html show every gate.")
+    for gate in candidate.packet.gates:
         if gate.status != "passed" or gate.name == "held_out_not_worse":
             say(f"  {'FAILED' if gate.blocks else 'note'}: {gate.name}: {gate.detail}")
 
@@ -124,7 +124,7 @@ def _outcome(candidate: "Candidate") -> str:
     version = candidate.activation.version if candidate.activation else None
     return {
         "active": f"Activated as version {version}. `rootway rollback` undoes it.",
-        "ready": f"The gates pass. To make it live: rootway learn --candidate {candidate.id} --activate",
+        "ready": f"To make it live: rootway learn --candidate {candidate.id} --activate",
         "refused": f"Refused by {', '.join(gate.name for gate in candidate.packet.blocking)}. Nothing has changed.",
         "stale": "The active artifacts have changed since it was judged.",
         "retired": f"It was active as version {version}.",
