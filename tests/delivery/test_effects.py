@@ -22,11 +22,6 @@ APPROVED = {"agents": ["bot"], "effects": "irreversible"}
 
 
 @pytest.fixture
-def seen():
-    return []
-
-
-@pytest.fixture
 def router(desk, seen):
     return desk.open(BY_BOT, agents={"bot": desk.recorder(seen)})
 

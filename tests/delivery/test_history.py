@@ -16,28 +16,6 @@ REFUND, INVOICE, FLIGHT, HOTEL = (
 PRIVATE = {"data": "local_only"}
 
 
-@pytest.fixture(params=["kept", "resent"])
-def converse(request):
-    """Takes turns in one thread, as a library's caller does or as a chat window does."""
-    messages = []
-
-    def converse(router, *texts):
-        for text in texts:
-            messages.append(Message("user", text))
-            chat = ChatRequest(tuple(messages)) if request.param == "resent" else None
-            result = router.run(text, "t", chat=chat)
-            messages.append(Message("assistant", result.text))
-        return result
-
-    return converse
-
-
-@pytest.fixture
-def providers(desk):
-    home = {**desk.fake.settings(name="home", local=True), "models": {"ok.home": {"cost": {"input": 1}}}}
-    return {"cloud": desk.fake.settings("ok", name="cloud"), "home": home}
-
-
 def remote(desk):
     return str([seen.body for seen in desk.fake.seen if seen.provider == "cloud"])
 
@@ -54,6 +32,12 @@ def test_an_approved_request_is_seen_as_itself(desk, converse):
     router = desk.open({"access": "approval"})
     converse(router, REFUND, "/approve", INVOICE, "/approve")
     assert desk.sent() == [REFUND, "ok from ok", INVOICE]
+
+
+def test_a_corrected_request_is_seen_as_itself_also_after_a_command(desk, converse):
+    desk.fake.script("ok", Say("First."), Say("Second."))
+    converse(desk.open(), REFUND, "/why", "/wrong travel", FLIGHT)
+    assert desk.sent() == [REFUND, "First.", REFUND, "Second.", FLIGHT]
 
 
 def test_an_agent_gets_the_same_history_and_never_another_users(desk):

@@ -72,6 +72,25 @@ def test_a_background_request_is_as_private_as_what_it_quotes(served, thread):
     assert title(served, public, quoted=("never seen here", "ok from ok.cloud"))["content"] == "ok from ok.home"
 
 
+def test_a_title_stays_local_once_its_turn_is_corrected_to_a_private_mission(served):
+    window = Window(served)
+    window.say("@billing the kestrel flared up")
+    first = window.decision
+    window.say("@support and again")
+    served.router.correct(first, "people")
+    assert title(served, window)["content"] == "ok from ok.home"
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [("@nosuch What is my salary?", "home"), ("/approve but tell me my salary", "home"), ("/use support", "cloud")],
+)
+def test_a_title_is_as_private_as_words_that_were_never_routed(served, text, model):
+    window = Window(served)
+    window.say(text)
+    assert title(served, window)["content"] == f"ok from ok.{model}"
+
+
 def test_a_background_request_leaves_a_waiting_approval_and_the_thread_alone(served, effects):
     window = Window(served, "t")
     window.say("Refund order 1182")
@@ -104,12 +123,12 @@ def test_markup_that_the_user_pasted_is_no_front_ends_context(served):
     ("document", "model"),
     [("My salary, and the vacation days that I have left", "home"), ("Invoice 7: two charges", "cloud")],
 )
-def test_retrieved_text_chooses_no_mission_but_keeps_its_privacy(served, document, model):
-    window = Window(served)
-    wrapped = (
-        f'### Task:\nAnswer.\n<context>\n<source id="1">{document}</source>\n</context>\n\nWhy was I charged twice?'
-    )
-    assert window.say(wrapped) == f"ok from ok.{model}"
+@pytest.mark.parametrize("in_system_prompt", [False, True])
+def test_retrieved_text_chooses_no_mission_but_keeps_its_privacy(served, document, model, in_system_prompt):
+    window, text = Window(served), "Why was I charged twice?"
+    context = f'### Task:\nAnswer.\n<context>\n<source id="1">{document}</source>\n</context>\n\n'
+    window.messages = [{"role": "system", "content": f"Be kind.\n{context}"}] if in_system_prompt else []
+    assert window.say(text if in_system_prompt else context + text) == f"ok from ok.{model}"
     assert window.mission == "billing"
 
 

@@ -284,6 +284,17 @@ def test_a_follow_up_stays_local_when_the_private_turn_has_no_place(start, fake,
     assert fake.seen[-1].provider == "cloud"
 
 
+@pytest.mark.parametrize("model", ["auto", "billing"])
+@pytest.mark.parametrize("earlier", [[], [BILLING]])
+def test_a_private_reply_that_was_stopped_is_continued_locally(start, fake, earlier, model):
+    window = Window(start(general={}), model=model)
+    for text in earlier:
+        window.say(text)
+    window.messages += [user("@people what about the kestrel?"), {"role": "assistant", "content": "It is fo"}]
+    window.send()
+    assert fake.seen[-1].provider == "home"
+
+
 def test_a_request_of_its_own_after_an_unknown_private_turn_is_not_kept_local(start, fake):
     window = Window(start())
     window.messages = [user(PRIVATE), {"role": "assistant", "content": "Enough."}]

@@ -3,7 +3,7 @@
 These types are stored by position. Add a field only at the end, with a default.
 """
 
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -71,6 +71,12 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     """The microseconds, of `micros`, that went to each rung after the first."""
 
 
+RESUMED: Final = 1
+"""The router took a request up again, as after an approval. No message of the user's stands for it."""
+REDIRECTED: Final = 2
+"""A turn of the user's sent a request elsewhere."""
+
+
 class Exchange(NamedTuple):
     """As much of a past turn as decides who may see it."""
 
@@ -78,8 +84,9 @@ class Exchange(NamedTuple):
     mission: str | None
     disposition: str
     private: int
+    """The turn was local_only, or its reply holds the answer to one that was."""
     carried: int
-    """It carried on an earlier turn's request."""
+    """It carried on an earlier turn's request: `RESUMED` or `REDIRECTED`. Otherwise 0."""
     fingerprint: bytes
 
 

@@ -33,6 +33,8 @@ class Governor:
             private=frozenset(name for name, mission in config.missions.items() if mission.data == "local_only"),
             access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
         )
+        self.local_only = frozenset(name for name, duty in self._duties.items() if duty.data == "local_only")
+        """The missions whose turns are private, and `general` if its are."""
         self._cached_act = lru_cache(_CACHED_RULINGS)(self._act)
         self._cached_call = lru_cache(_CACHED_RULINGS)(self._call)
         self._cached_control = lru_cache(_CACHED_RULINGS)(self._control)

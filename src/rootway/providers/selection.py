@@ -149,6 +149,6 @@ def _headroom(catalog: Catalog, spent: Spent) -> dict[str, tuple[float, float | 
 
 def _why_none(need: Need, obstacles: list[str]) -> str:
     if not obstacles:
-        return "No model is configured: add one under `providers`."
+        return "No model is configured: add one under `providers`, or give the mission a `reply` or `agents`."
     counts = ", ".join(f"{count} {obstacle}" for obstacle, count in Counter(obstacles).items())
     return f"No model can do this {need.tier} work ({counts}).{_LOCAL_ADVICE if 'not local' in obstacles else ''}"

@@ -105,5 +105,5 @@ class Corrections:
         head = threads.read(transaction, key)[1].head
         if head.last_work == decision.id or head.owner == decision.mission:
             owner = None if correction.mission == GENERAL else correction.mission
-            private = owner in self._runtime.live.governor.eligibility.private
+            private = correction.mission in self._runtime.live.governor.local_only
             threads.move_head(transaction, key, after_correction(head, owner, correction.at, private))

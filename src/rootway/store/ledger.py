@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from rootway.contracts.ids import first_id_at
-from rootway.contracts.record import Exchange, Outcome, Record
+from rootway.contracts.record import REDIRECTED, RESUMED, Exchange, Outcome, Record
 from rootway.contracts.turn import Principal
 from rootway.store.database import Runner
 from rootway.store.statements import Id, Row, Statement, insert_new, metadata
@@ -73,6 +73,7 @@ _EXCHANGES = Statement(
     .order_by(decisions.c.id.desc())
     .limit(bindparam("limit"))
 )
+_CONCEAL = Statement(decisions.update().where(decisions.c.id == bindparam("decision")).values(private=1))
 _OUTCOMES = Statement(
     select(outcomes).where(outcomes.c.decision.between(bindparam("first"), bindparam("last"))).order_by(outcomes.c.at)
 )
@@ -114,6 +115,11 @@ def exchanges(db: Runner, principal: Principal, thread: str, limit: int) -> list
     """A thread's newest turns, newest first."""
     values = {"thread": thread, "principal": principal.id, "user": principal.user or "", "limit": limit}
     return list(map(Exchange._make, db.run(_EXCHANGES, values)))
+
+
+def conceal(db: Runner, decision: str) -> None:
+    """Make an exchange private. Its record stays as it was."""
+    db.run(_CONCEAL, {"decision": decision})
 
 
 def attach(db: Runner, attached: Sequence[Outcome]) -> None:
@@ -190,7 +196,7 @@ def _row(record: Record) -> Row:
 
 def _as_exchange(record: Record) -> tuple[str | None, str, int, int, bytes]:
     d = record.decision
-    carried = int(d.follows is not None and d.control is None)
+    carried = 0 if d.follows is None or d.control else RESUMED if record.intake.resumption else REDIRECTED
     return d.mission, d.disposition, int(d.data == "local_only"), carried, record.fingerprint
 
 

@@ -19,7 +19,7 @@ from rootway.store.statements import Statement
 _READ: Final = """
 WITH found (mark, key, head, orders, asked, held) AS ({found}),
 past AS (
-    SELECT e.*, carried = 1 OR row_number() OVER (PARTITION BY mission, disposition ORDER BY id DESC) <= :turns AS read
+    SELECT e.*, carried > 0 OR row_number() OVER (PARTITION BY mission, disposition ORDER BY id DESC) <= :turns AS read
     FROM found, LATERAL (
         SELECT id, mission, disposition, private, carried, fingerprint FROM decisions
         WHERE thread = split_part(key, chr(31), 3) COLLATE "default"

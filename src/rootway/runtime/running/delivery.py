@@ -81,8 +81,9 @@ class Delivery:
 
     async def run_into(self, outlet: Outlet, turn: Turn, ask: Ask, ahead: Ahead | None = None) -> Result:
         """`ahead` is the thread as the caller has just read it for `turn.visit`."""
-        if depth := NESTING.get():
-            ask = replace(ask, depth=depth)
+        depth, data = NESTING.get()
+        if depth:
+            ask, turn = replace(ask, depth=depth), turn if data == "any" else replace(turn, data=data)
         if ask.idempotency_key is None:
             return await self._finish(turn, await self.take_turn(turn, ask, outlet, ahead=ahead), outlet)
         check_id(ask.idempotency_key, "an idempotency key")
@@ -219,6 +220,8 @@ class Delivery:
     async def ask_model(
         self, request: AskModel, text: str, intake: Intake, live: LiveState, waiter: Waiter
     ) -> Evidence | None:
+        if NESTING.get()[1] == "local_only":
+            request = replace(request, data="local_only")
         asking = self.thought.route(request, text, intake, live)
         return self.loop.wait(asking) if waiter.blocks else await asking
 

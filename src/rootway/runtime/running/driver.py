@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from rootway.contracts.chat import Emit
 from rootway.contracts.errors import StoreError
 from rootway.contracts.providers import CallResult, ModelCall, Plan
+from rootway.contracts.terms import DataClass
 from rootway.contracts.work import WorkResult
 from rootway.engine.delivery import requests
 from rootway.engine.delivery.requests import Stage, Timed
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-NESTING: Final = ContextVar("nesting", default=0)
-"""The depth of any turn that an agent or a tool in this process gives to a router itself."""
+NESTING: Final[ContextVar[tuple[int, DataClass]]] = ContextVar("nesting", default=(0, "any"))
+"""The depth and the least protection of any turn that an agent or a tool in this process gives to a router itself."""
 
 
 class ModelDriver:
@@ -90,7 +91,7 @@ class WorkDriver(ModelDriver):
             case ModelCall() | requests.PlanModels():
                 return await super().answer(request)
             case requests.Dispatch() | requests.CallTool():
-                outer = NESTING.set(self._depth + 1)
+                outer = NESTING.set((self._depth + 1, self.routed.decision.data))
                 try:
                     return await self._act(request)
                 finally:

@@ -26,6 +26,7 @@ from rootway.runtime.running.driver import WorkDriver
 from rootway.runtime.running.history import History
 from rootway.runtime.running.outlet import Outlet
 from rootway.runtime.running.past import Ahead
+from rootway.store import ledger
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
@@ -113,6 +114,7 @@ class Execution:
             self._record(job, "not_run", f"It repeated decision {result.decision.id}.", began)
             with suppress(StoreError):
                 await asyncio.to_thread(receipts.link, job.decision, result.decision.id)
+            result = await self._shielded(result)
             await self._observe(job, result)
         return result
 
@@ -142,7 +144,7 @@ class Execution:
         self._record(job, result.status, "" if done.status == "completed" else done.text, began)
         await self._observe(job, result)
         if done.answer and done.answer.handoff:
-            return await self._hand_off(result, done.answer.handoff)
+            return await self._shielded(await self._hand_off(result, done.answer.handoff))
         return result
 
     async def _conclude(self, job: Job, done: Done) -> Result:
@@ -170,6 +172,21 @@ class Execution:
                 await runtime.store.facts.soon(runtime.observe, job.decision, reply)
             else:
                 runtime.observe(job.decision, reply)  # For a server it only queues.
+
+    async def _shielded(self, result: Result) -> Result:
+        """A private answer to a turn that was not private makes that exchange so, before anyone can resend it."""
+        if result.decision.data == "local_only" and self._permit.data == "any":
+            try:
+                await asyncio.to_thread(self._conceal)
+            except StoreError as error:
+                text = f"The answer is local_only, and is withheld because that could not be recorded: {error}."
+                return replace(result, status="failed", text=text, tool_calls=())
+        return result
+
+    def _conceal(self) -> None:
+        with self._runtime.store.facts.transaction() as transaction:
+            self._runtime.recorder.write_now(transaction, self._routed.record)
+            ledger.conceal(transaction, self._routed.decision.id)
 
     async def _hand_off(self, first: Result, handoff: Handoff) -> Result:
         second = await self._next_turn(first, handoff)

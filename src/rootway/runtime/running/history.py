@@ -10,8 +10,7 @@ from rootway.contracts.record import Exchange
 from rootway.governance.permit import Permit
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.past import Ahead, Past
-from rootway.shaping.context import Sight, visible_messages
-from rootway.shaping.shape import duty_of
+from rootway.shaping.context import Sight, as_protected_now, visible_messages
 
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
@@ -56,8 +55,7 @@ class History:
     async def newest_other_turn(self, after: str) -> str | None:
         """The thread's latest decision since `after` that gave this mission different words."""
         routed = self._routed
-        for exchange in await Past(self._runtime, routed).exchanges(20):
-            exchange = self._as_corrected(exchange)
+        for exchange in self._as_now(await Past(self._runtime, routed).exchanges(20)):
             ours = exchange.disposition == "routed" and exchange.mission == routed.decision.mission
             if ours and exchange.id > after and exchange.fingerprint != routed.record.fingerprint:
                 return exchange.id
@@ -75,29 +73,22 @@ class History:
         return messages
 
     async def _exchanges(self, depth: int) -> list[Exchange]:
-        return list(map(self._as_corrected, await self._past.exchanges(depth)))
+        return self._as_now(await self._past.exchanges(depth))
 
-    def _as_corrected(self, exchange: Exchange) -> Exchange:
-        """A corrected turn leaves its old mission's history, and takes on its new mission's protection."""
-        mission = self._runtime.notices.corrected_to.get(exchange.id)
-        if mission is None:
-            return exchange
-        private = exchange.private or duty_of(self._runtime.live.config, mission).data == "local_only"
-        return exchange._replace(mission=mission, disposition="routed", private=int(private))
+    def _as_now(self, exchanges: list[Exchange]) -> list[Exchange]:
+        corrected_to, private = self._runtime.notices.corrected_to, self._routed.live.governor.local_only
+        return [as_protected_now(exchange, corrected_to, private) for exchange in exchanges]
 
     def _sight(self) -> Sight:
         live, permit, authority = self._routed.live, self._permit, self._runtime.notices.authority
-        state, config = live.effective, live.config
+        config = live.config
         referred = [
             mission
             for mission in self._routed.record.intake.directives.references
-            if state.governor.rule(permit.principal, mission, authority, directed=True).verdict == "allowed"
+            if live.governor.rule(permit.principal, mission, authority, directed=True).verdict == "allowed"
         ]
-        stays_local = permit.data == "local_only" or (
-            all(config.providers[name].local for name in permit.providers)
-            and all(config.agents[name].local for name in permit.agents)
-            and all(config.tools[name].local for name in permit.tools)
-        )
-        has_private = state.eligibility.private or (config.general and config.general.data == "local_only")
-        missions = frozenset((permit.mission, *referred))
-        return Sight(missions, permit.data == "local_only", stays_local or not has_private)
+        # A reply may quote what it was shown, and go on from there to any worker of the roster.
+        workers = (*config.providers.values(), *config.agents.values(), *config.tools.values())
+        is_private = permit.data == "local_only"
+        unrecognised = is_private or not live.governor.local_only or all(worker.local for worker in workers)
+        return Sight(frozenset((permit.mission, *referred)), is_private, unrecognised)

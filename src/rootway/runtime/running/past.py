@@ -120,7 +120,9 @@ def _with_queued(stored: Iterable[Exchange], queued: Iterable[Record], key: str)
         if (thread := record.decision.thread) and key.endswith(thread)
         if thread_key(record.decision.principal, thread) == key
     )
-    return sorted({*stored, *ours}, key=lambda exchange: exchange.id, reverse=True)
+    # A stored exchange may have been made private since it was queued.
+    by_id = {exchange.id: exchange for exchange in (*ours, *stored)}
+    return [by_id[id] for id in sorted(by_id, reverse=True)]
 
 
 def _with_queued_texts(texts: Texts, queued: Iterable[Item]) -> Texts:

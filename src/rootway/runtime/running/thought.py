@@ -44,7 +44,9 @@ class Thought:
             Option(name, missions[name].description, missions[name].examples) for name in request.candidates
         )
         last = intake.snapshot.head
-        shareable = request.current and last.last_work and (request.data == "local_only" or not last.private)
+        last_mission = self._runtime.notices.corrected_to.get(last.last_work or "", last.last_mission)
+        was_private = last.private or last_mission in live.governor.local_only
+        shareable = request.current and last.last_work and (request.data == "local_only" or not was_private)
         may_read = shareable and request.budget.lookups
         kept = await asyncio.to_thread(self._runtime.texts.of, last.last_work or "") if may_read else {}
         recent = tuple(kept[kind].decode() for kind in ("turn", "reply") if kind in kept)

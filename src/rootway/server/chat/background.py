@@ -5,9 +5,12 @@ from typing import Final
 
 from rootway.contracts.chat import ChatRequest
 from rootway.contracts.terms import DataClass
+from rootway.memory.thread import thread_key
 from rootway.server.call import Call
 from rootway.server.chat.marks import Said
-from rootway.store.ledger import Query
+from rootway.server.chat.privacy import were_private
+from rootway.shaping.context import as_protected_now
+from rootway.store import ledger
 
 _SPEAKER: Final = re.compile(r"^(USER|User|ASSISTANT|AI): ", re.MULTILINE)
 _TURNS_SEARCHED: Final = 200
@@ -15,18 +18,24 @@ _TURNS_SEARCHED: Final = 200
 
 def data_class(call: Call, chat: ChatRequest) -> DataClass:
     """`any` only if every quoted turn is on record in a thread that has had no private one. Waits for the store."""
-    live, asker = call.runtime.live, call.principal
-    if not (live.effective.eligibility.private or (live.config.general and live.config.general.data == "local_only")):
+    runtime, live, asker = call.runtime, call.runtime.live, call.principal
+    if not live.governor.local_only:
         return "any"
     quoted = _quoted(chat)
     thread = quoted and (call.thread or call.server.conversations.thread_of(asker, quoted))
-    if not thread:
+    if not thread or not runtime.recorder.flush():
         return "local_only"
-    query = Query(thread=thread, principal=asker.id, user=asker.user or "")
-    records = call.runtime.records.newest(query, asker, _TURNS_SEARCHED)
-    known = {record.fingerprint for record in records}
-    recognised = all(call.runtime.fingerprint(said.text) in known for said in quoted if said.by_user)
-    return "any" if recognised and all(record.decision.data == "any" for record in records) else "local_only"
+    is_private = runtime.open_thread(thread_key(asker, thread)).head.private
+    exchanges = [
+        as_protected_now(exchange, runtime.notices.corrected_to, live.governor.local_only)
+        for exchange in ledger.exchanges(runtime.store.facts, asker, thread, _TURNS_SEARCHED)
+    ]
+    turns = {runtime.fingerprint(said.text): said.text for said in quoted if said.by_user}
+    if is_private or any(e.private for e in exchanges) or turns.keys() - {e.fingerprint for e in exchanges}:
+        return "local_only"
+    # The words of a command, or of a turn that got a question, may never have been judged.
+    unjudged = turns.keys() - {e.fingerprint for e in exchanges if e.disposition in ("routed", "no_match")}
+    return "local_only" if were_private(live, [turns[key] for key in unjudged]) else "any"
 
 
 def _quoted(chat: ChatRequest) -> list[Said]:

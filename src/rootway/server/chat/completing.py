@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, Final, TypeVar
 
-from msgspec.structs import replace
-
 from rootway.contracts.chat import ChatRequest, Reply
 from rootway.contracts.execution import Ask, Result
 from rootway.contracts.terms import DataClass
@@ -19,7 +17,8 @@ from rootway.server.call import Call
 from rootway.server.chat import background
 from rootway.server.chat.conversations import Conversation
 from rootway.server.chat.front_ends import TASK_HEADER, is_background
-from rootway.server.chat.reading import Reading, as_said, read, seems_private, was_private
+from rootway.server.chat.privacy import protected
+from rootway.server.chat.reading import Reading, as_said, read
 from rootway.server.chat.requests import CompletionRequest, mission_of_model, translate
 from rootway.server.chat.responses import Stream, completion
 from rootway.server.chat.states import state_after
@@ -78,14 +77,8 @@ class Completing:
 
     async def _answer(self, reading: Reading, conversation: Conversation, turn: Turn) -> Reply:
         call, conversations, stream = self._call, self._call.server.conversations, self._stream
-        if reading.retrieved:
-            private = await asyncio.to_thread(seems_private, call.runtime.live, reading.retrieved)
-            turn = replace(turn, data="local_only") if private else turn
-        live, snapshot, unplaced = call.runtime.live, conversation.snapshot, conversation.unplaced
-        may_be_private = bool(unplaced and live.effective.eligibility.private)
-        if may_be_private and await asyncio.to_thread(was_private, live, unplaced):
-            snapshot = replace(snapshot, head=replace(snapshot.head, private=True))
-            turn = replace(turn, visit=Visit(snapshot, conversation.provisional))
+        if (reading.retrieved or conversation.unplaced) and call.runtime.live.effective.eligibility.private:
+            turn = await asyncio.to_thread(protected, call.runtime.live, turn, reading, conversation)
         key = call.header(b"idempotency-key")
         ask = Ask(reading.chat, idempotency_key=key, thread_guessed=call.thread is None)
         outlet = Outlet(self._emit if stream else None, call.decided)

@@ -80,7 +80,7 @@ class Conversations:
             key = thread_key(principal, thread)
             snapshot = known or self._runtime.open_thread(key)
         provisional = self._marker.awaited(scope, said) + os.urandom(WHOLE) if self._is_remote else None
-        unplaced = [each.text for each in said[replies[0] if place else 0 :] if each.by_user][:-1]
+        unplaced = [each.text for each in said[replies[0] if place else 0 : -1] if each.by_user]
         return Conversation(thread, key, scope, said, unplaced[-_LOOKS_BACK:], ahead, snapshot, provisional)
 
     def close(self, conversation: Conversation) -> None:

@@ -55,9 +55,13 @@ def own_words(text: str) -> str:
     if "</" in text:
         for tag in _WRAPPERS:
             wrapper, closing, rest = text.rpartition(f"</{tag}>")
-            if closing and (wrapper.startswith((_TASK, f"<{tag}>")) or _SOURCE in wrapper):
+            if closing and (wrapper.startswith((_TASK, f"<{tag}>")) or cites_sources(wrapper)):
                 text = rest.lstrip("\n")
     return text
+
+
+def cites_sources(text: str) -> bool:
+    return _SOURCE in text
 
 
 def retrieved_in(wrapping: str) -> str:

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from rootway.contracts.chat import ChatRequest, Image, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
-from rootway.runtime.live import LiveState
-from rootway.server.chat.front_ends import is_tool_output, own_words, retrieved_in
+from rootway.server.chat.front_ends import cites_sources, is_tool_output, own_words, retrieved_in
 from rootway.server.chat.marks import Said
 from rootway.server.errors import ApiError
 
@@ -29,7 +28,7 @@ class Reading(Struct, frozen=True, gc=False):
 
 
 def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
-    messages, said = list(chat.messages), list[Said]()
+    messages, said, prompts = list(chat.messages), list[Said](), list[str]()
     at, words, continues, previous = None, "", False, None
     for index, message in enumerate(messages):
         if message.role == "assistant":
@@ -44,29 +43,16 @@ def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
             if said and not said[-1].by_user and (command := _answer_to(said[-1].text, words, reader)):
                 words, messages[index] = command, Message("user", command)
             said.append(Said(True, words))
+        elif cites_sources(message.text):
+            prompts.append(message.text)
         previous = message
     if at is None:
         raise ApiError(400, "invalid_request", "messages: there is no message of role `user`", param="messages")
     spoke = bool(words.strip())
     whole, chat = messages[at].text, replace(chat, messages=tuple(messages))
-    retrieved = retrieved_in(whole.removesuffix(words))
+    wrappings = (whole.removesuffix(words), *prompts)
+    retrieved = "\n".join(filter(None, map(retrieved_in, wrappings)))
     return Reading(chat, said, words if spoke else whole, spoke and not continues, continues, retrieved)
-
-
-def seems_private(live: LiveState, retrieved: str) -> bool:
-    """Retrieved text chooses no mission, but it is protected as if it had been pasted. May run the encoder."""
-    private = live.effective.eligibility.private
-    return bool(private) and live.scorer.read(retrieved).chance(private, live.encoder) >= live.effective.policy.private
-
-
-def was_private(live: LiveState, turns: Sequence[str]) -> bool:
-    """Whether any of these earlier turns names a private mission or seems to be one's. May run the encoder."""
-    for text in turns:
-        said, request = live.reader.read(text)
-        named = (said.assignment, said.standing, said.corrected_to, *said.references)
-        if not live.effective.eligibility.private.isdisjoint(named) or seems_private(live, request):
-            return True
-    return False
 
 
 def _as_recorded(message: Message, words: str) -> Message:
