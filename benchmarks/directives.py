@@ -28,6 +28,11 @@ _REPEATED = {
     "commas": "no,",
     "chinese": "请帮我退款",
 }
+_ORDINARY = {
+    "english_us": "The £40 fee was taken twice last month 😡",
+    "german_us": "Warum wurde die Gebühr im März zweimal abgebucht?",
+    "chinese_us": "为什么上个月扣了我两次钱",
+}
 
 
 def microseconds(reader: DirectiveReader, text: str) -> float:
@@ -51,6 +56,11 @@ def corpus(folder: Path) -> dict[str, object]:
     }
 
 
+def other_languages() -> dict[str, float]:
+    reader = DirectiveReader({"billing": [], "Rückgabe": []})
+    return {language: round(microseconds(reader, text), 1) for language, text in _ORDINARY.items()}
+
+
 def long_turns(size: int) -> dict[str, object]:
     reader = DirectiveReader({"billing": []})
     turns = {name: f"{unit * (size // len(unit))}\nsend this to billing" for name, unit in _REPEATED.items()}
@@ -63,5 +73,6 @@ def long_turns(size: int) -> dict[str, object]:
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
         print(json.dumps(corpus(Path(argument))))
+    print(json.dumps(other_languages()))
     for characters in (1_400, 11_000, 300_000, 4_000_000):
         print(json.dumps(long_turns(characters)))

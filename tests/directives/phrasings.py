@@ -23,8 +23,11 @@ def is_right(label, directives):
     field, _, value = label.partition("=")
     if field.startswith("missed:"):  # Beyond the grammar: it may find nothing, but nothing wrong.
         return targets(directives) <= {value}
+    if field == "request":  # Stricter than "none", which a negated directive may meet by excluding.
+        return is_right("none", directives) and not (directives.exclusions or directives.thread_exclusions)
     if field == "none":
-        return not (targets(directives) or directives.release or directives.correction or directives.unclear)
+        released = directives.release and not (directives.tentative and directives.released)
+        return not (targets(directives) or released or directives.correction or directives.unclear)
     found = getattr(directives, field)
     if isinstance(found, str):
         return targets(directives) == {found} == {value}

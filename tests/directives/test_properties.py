@@ -2,6 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rootway.contracts.directives import NO_DIRECTIVES
+from rootway.routing.directives import grammar
 from rootway.routing.directives.prefilter import Prefilter
 from tests.directives.phrasings import DATA, load, operator_reader, targets
 
@@ -65,6 +66,7 @@ def test_no_quoted_directive_has_any_force():
 def test_the_prefilter_hides_no_directive(monkeypatch):
     turns = [(reader, text) for reader, cases in map(load, sorted(DATA.glob("*.txt"))) for _, text in cases]
     turns += [(READER, text.format("billing")) for text in (*VERB_PHRASES, *NAMELESS)]
+    turns += [(reader, f"{text} (£5, für 账单)") for reader, text in turns[::3]]
 
     def orders():
         found = [(text, reader.read(text)[0]) for reader, text in turns]
@@ -72,6 +74,7 @@ def test_the_prefilter_hides_no_directive(monkeypatch):
 
     filtered = orders()
     monkeypatch.setattr(Prefilter, "passes", lambda *_: True)
+    monkeypatch.setattr(grammar, "is_telling", lambda _: True)
     assert filtered == orders()
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from rootway.routing.directives import scope
+from rootway.routing.directives import doubts, scope
 from rootway.routing.directives.naming import Naming
 from rootway.routing.directives.notation import END, Pattern
 from rootway.routing.directives.phrases import NOTATION
-from rootway.routing.directives.rules import NORMAL_AGAIN, RELEASE, RULES, WRONG, Kind, Rule
+from rootway.routing.directives.rules import NORMAL_AGAIN, RELEASE, RULES, WRONG, Fit, Kind, Rule
+from rootway.routing.directives.scope import skip_lead
 from rootway.routing.directives.tokens import ASIDE
 
 _LONGEST_FRAME = 14
@@ -21,10 +22,9 @@ _TAIL = NOTATION.compile("([, | - | <] TAIL){0,5}")
 _CLOSED = NOTATION.compile("STOP | → | and | but | because | since | so | not | cause")
 _RUNS_ON = NOTATION.compile(
     """to WORK | for | as (it | they | this | i) | !(is | are | does | who) QUESTION | it is | they | i | we | my | the
-        | need | before """
+        | need | before (it | we | i)"""
 )
 _ALWAYS = NOTATION.compile("ALWAYS | EVERYTHING !(, | but | except | other | besides | apart)")
-_EXPLICIT = NOTATION.compile("ALWAYS | EVERYTHING | FOR_THIS | NO | instead | this ITEM")
 _REJECTING = NOTATION.compile("NO")
 _OF_ROUTING = NOTATION.compile("mission | bot | agent | routed | routing | misrouted | mis-routed | sent")
 _ORDER = NOTATION.compile("ORDER")
@@ -32,21 +32,14 @@ _GUESSING = NOTATION.compile("(maybe | perhaps | probably) § !(MUST)")
 _RETHINKING = NOTATION.compile("RETHINK")
 _BACKWARD = NOTATION.compile("that | last | previous | instead")
 _FORWARD = NOTATION.compile("this | these | following | next")
-_CONTENT_HANDED_ON = NOTATION.compile(
-    "!(route | assign | delegate) _ (it | that | me | us) | use | try | ask | go | switch"
-)
-_SETS_RIGHT = NOTATION.compile("my (bad | mistake) | oops | wrong PLACE | was not for | , not")
-_DIAGNOSING = NOTATION.compile("it is (a | an) § (problem | issue | thing | bug)")
-_CAUSING = NOTATION.compile("get § to _ !(this | it | that | these | the | a | an | me | my | our | up | at | into)")
-_PLACING = NOTATION.compile("(put | take | bring | leave | keep | hold | file | log | park) (it | these | that | me)")
-_SENDING_IT = NOTATION.compile("(send | ship | move | throw | toss | chuck | run) (it | these)")
+_CONTENT_HANDED_ON = NOTATION.compile("!(delegate) _ (it | that | me | us) | use | try | ask | go | switch")
 _RULES_BY_WORD = {
     word: [rule for rule in RULES if word in rule.frame.first] for word in {w for r in RULES for w in r.frame.first}
 }
 
 
 class Finding(NamedTuple):
-    kind: Kind | Literal["refer", "wrong", "normal"]
+    kind: Kind | Literal["refer", "wrong"]
     missions: tuple[str, ...]
     start: int
     end: int
@@ -58,20 +51,8 @@ class Finding(NamedTuple):
     """It opens with any sign of second thoughts."""
     points: Literal["back", "forward"] | None = None
     """Whether it speaks of the last turn ("that") or of this one."""
-
-
-class _Fit(NamedTuple):
-    clause: int
-    frame: int
-    frame_end: int
-    end: int
-
-
-def skip_lead(words: Sequence[str], at: int) -> int:
-    """Where the pleasantries and punctuation that start at `at` end."""
-    while end := _LEAD.longest(words, at):
-        at = end
-    return at
+    doubtful: bool = False
+    """It counts only beside another directive."""
 
 
 def fit_name(words: Sequence[str], naming: Naming, last_end: int) -> Finding | None:
@@ -83,12 +64,19 @@ def fit_name(words: Sequence[str], naming: Naming, last_end: int) -> Finding | N
         starts.setdefault(last_end, last_end)
     nearest = max(scope.sentence_start(framed, at), at - _LONGEST_FRAME)
     tries = [(rule, start) for start in starts if start >= nearest for rule in _RULES_BY_WORD.get(framed[start], ())]
+    found = None
     for rule, start in sorted(tries, key=lambda pair: pair[0].rank):
+        if found and rule.kind == "bare":
+            break
         for fit in _fits(rule, framed, starts[start], start, at):
-            if _suits(rule, naming, framed, fit) and _has_force(rule, framed, fit):
-                finding = _finding(rule.kind, naming.missions, framed, fit)
-                return finding._replace(end=fit.end + naming.end - at - 1)
-    return None
+            sense = doubts.sense(rule, naming, framed, fit)
+            if sense == "world" or not _has_force(rule, framed, fit):
+                continue
+            finding = _finding(rule.kind, naming.missions, framed, fit)._replace(end=fit.end + naming.end - at - 1)
+            if sense == "routing":
+                return finding
+            found = found or finding._replace(doubtful=True)
+    return found
 
 
 def fit_nameless(words: Sequence[str]) -> Iterator[Finding]:
@@ -120,7 +108,7 @@ def _frame_starts(words: Sequence[str], first: int, last: int) -> dict[int, int]
     return starts
 
 
-def _fits(rule: Rule, words: Sequence[str], clause: int, start: int, name: int) -> Iterator[_Fit]:
+def _fits(rule: Rule, words: Sequence[str], clause: int, start: int, name: int) -> Iterator[Fit]:
     if rule.place == "address" and clause:
         return
     if start == name and words[name - 1] in ("to", "you", "i", "we", "us", "and") and rule.place != "clause":
@@ -129,11 +117,11 @@ def _fits(rule: Rule, words: Sequence[str], clause: int, start: int, name: int) 
         if frame_end <= name:
             return
         if rule.place != "clause":
-            yield _Fit(clause, start, frame_end, frame_end)
+            yield Fit(clause, start, frame_end, frame_end)
         elif end := _closing(words, frame_end, runs_on=rule.firmness != "loose" and rule.kind != "bare"):
-            yield _Fit(clause, start, frame_end, end)
+            yield Fit(clause, start, frame_end, end)
         elif rule.kind == "mention":
-            yield _Fit(clause, start, frame_end, frame_end)
+            yield Fit(clause, start, frame_end, frame_end)
 
 
 def _closing(words: Sequence[str], at: int, *, runs_on: bool) -> int | None:
@@ -145,41 +133,7 @@ def _closing(words: Sequence[str], at: int, *, runs_on: bool) -> int | None:
     return None
 
 
-def _suits(rule: Rule, naming: Naming, words: Sequence[str], fit: _Fit) -> bool:
-    """Whether the frame is firm enough to show that this name means the mission."""
-    if naming.marked or rule.kind == "mention":
-        return True
-    if naming.spoken or (naming.idiom and rule.firmness != "firm" and words[naming.start + 1] != "to"):
-        return False
-    article = naming.start > 0 and words[naming.start - 1] == "the"
-    if rule.kind == "bare":
-        return not article and not naming.slipped
-    if fit.frame == naming.start and words[naming.start + 1] in ("please", "can", "could", "would"):
-        # "Weather please" asks for the weather, and a name with nothing else said only picks it.
-        return not naming.everyday and (fit.clause > 0 or words[skip_lead(words, naming.start + 1)] != END[0])
-    if rule.firmness == "firm":
-        return True
-    if naming.slipped and (rule.firmness == "loose" or article):
-        return words[fit.end] == ":" or _ALWAYS.within(words, fit.clause, fit.end)
-    if rule.kind == "correct" and _SETS_RIGHT.within(words, 0, min(fit.end + 2, len(words) - 2)) and not article:
-        return True
-    if (naming.purpose and words[fit.frame] in ("for", "it")) or _DIAGNOSING.ends(words, fit.frame):
-        doubtful = not _SETS_RIGHT.within(words, 0, fit.frame)
-    elif rule.firmness == "loose":
-        doubtful = naming.everyday or article
-    else:
-        doubtful = naming.everyday and (article or _is_about_a_thing(words, fit))
-    return not doubtful or ":" in words[fit.end - 1 : fit.end + 1] or _EXPLICIT.within(words, fit.clause, fit.end)
-
-
-def _is_about_a_thing(words: Sequence[str], fit: _Fit) -> bool:
-    """Such as "put it in storage", "get music to play" and "the duvet is stained, send it to laundry"."""
-    if _PLACING.ends(words, fit.frame) or _CAUSING.ends(words, fit.frame):
-        return True
-    return skip_lead(words, 0) < fit.clause and bool(_SENDING_IT.ends(words, fit.frame))
-
-
-def _has_force(rule: Rule, words: Sequence[str], fit: _Fit) -> bool:
+def _has_force(rule: Rule, words: Sequence[str], fit: Fit) -> bool:
     if rule.kind == "mention":
         return True
     if scope.is_unasserted(words, fit.frame):
@@ -193,7 +147,7 @@ def _has_force(rule: Rule, words: Sequence[str], fit: _Fit) -> bool:
     return not scope.is_withdrawn(words, scope.clause_end(words, fit.end) if rule.place == "opening" else fit.end)
 
 
-def _may_be_joined(words: Sequence[str], fit: _Fit) -> bool:
+def _may_be_joined(words: Sequence[str], fit: Fit) -> bool:
     """After "and" or "then", a frame is an order only if the sentence was one already."""
     sentence = scope.sentence_start(words, fit.frame)
     if words[fit.clause] not in ("and", "then") or fit.clause <= sentence:
@@ -207,7 +161,7 @@ def _may_be_joined(words: Sequence[str], fit: _Fit) -> bool:
     return bool(ordered) and not _CONTENT_HANDED_ON.ends(words, fit.frame)
 
 
-def _finding(kind: Kind, missions: tuple[str, ...], words: Sequence[str], fit: _Fit) -> Finding:
+def _finding(kind: Kind, missions: tuple[str, ...], words: Sequence[str], fit: Fit) -> Finding:
     back, forward = (pattern.within(words, fit.frame, fit.end) for pattern in (_BACKWARD, _FORWARD))
     return Finding(
         kind,

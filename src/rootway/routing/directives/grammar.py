@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
 from rootway.routing.directives import replies
-from rootway.routing.directives.clauses import Finding, fit_name, fit_nameless, skip_lead
+from rootway.routing.directives.clauses import Finding, fit_name, fit_nameless
 from rootway.routing.directives.names import Names
 from rootway.routing.directives.naming import Naming, find_namings, quoted_addressees
 from rootway.routing.directives.notation import END
 from rootway.routing.directives.own_words import own_words
-from rootway.routing.directives.prefilter import SHORT, Prefilter
+from rootway.routing.directives.prefilter import SHORT, Prefilter, is_telling
+from rootway.routing.directives.scope import skip_lead
 from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
 from rootway.routing.directives.tokens import ASIDE, Token, tokenize
 from rootway.routing.directives.verdict import in_force, verdict
@@ -59,7 +60,7 @@ class Grammar:
             tokens = tokenize(own)
             words = [*(token.word for token in tokens), *END]
             namings = find_namings(tokens, words, self._names)
-            found = in_force([*_named(words, namings), *fit_nameless(words)])
+            found = in_force([*_named(words, namings), *(fit_nameless(words) if is_telling(words) else ())])
             findings += found
             cuts += [(offset + tokens[f.start].start, offset + tokens[f.end - 1].end) for f in found if f.end > f.start]
             if offset == 0:
@@ -102,6 +103,8 @@ class Grammar:
                 return Directives(unclear=self._names.suggest(address[1]))
         if len(tokens) > replies.LONGEST_REPLY or own != text:
             return NO_DIRECTIVES
+        if sum(word.isalpha() and word not in replies.VOCABULARY for word in words) > sum(map(_length, namings)):
+            return NO_DIRECTIVES
         if not namings and replies.is_pleasantry(words):
             return _PLEASANTRY
         picked = (n.missions[0] for n in namings if len(n.missions) == 1 and replies.picks(words, n.start, n.end))
@@ -122,6 +125,10 @@ def _named(words: Sequence[str], namings: list[Naming]) -> Iterator[Finding]:
         if finding is not None:
             settled, last_end = naming.end, finding.end
             yield finding
+
+
+def _length(naming: Naming) -> int:
+    return naming.end - naming.start
 
 
 def _without(text: str, cuts: list[tuple[int, int]]) -> str:

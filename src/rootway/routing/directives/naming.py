@@ -102,7 +102,7 @@ def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterat
                 spoken=(SPOKEN.issuperset(name) and not tokens[at].initials)
                 or (PERSONS.issuperset(name) and words[at - 1] in BEFORE_A_PERSON),
                 idiom=f"{words[at - 1]} {words[at]}" in IDIOMS,
-                purpose=words[at - 1] == "for" and PURPOSES.issuperset(name),
+                purpose=words[at - 1] in ("for", "without") and PURPOSES.issuperset(name),
             )
         at = naming.end if naming else at + 1
 

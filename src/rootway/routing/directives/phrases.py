@@ -2,10 +2,11 @@
 
 from rootway.routing.directives.notation import Notation
 from rootway.routing.directives.tokens import ASIDE
-from rootway.routing.directives.vocabulary import WORK_VERBS, could_be_verb, inflected
+from rootway.routing.directives.vocabulary import WORK_VERBS, could_be_verb, inflected, is_past
 
 _OBJECTS = {
-    "NAME": "[(someone | somebody) (from | in | on | at)] [the] §",
+    "SOMEONE": "(someone | somebody) (from | in | on | at)",
+    "NAME": "[SOMEONE] [the] §",
     "ITEM": """one | question | request | message | task | job | query | thing | ask | bit | part | turn | issue
         | problem | enquiry | inquiry | matter | item | case | prompt | topic | stuff | work | ticket | bug | idea""",
     "THIS": """this [next | whole | particular] [ITEM] | that [last] [ITEM] | it | these [ones | two] | [the] next one
@@ -29,6 +30,7 @@ _OBJECTS = {
     "VIEW": """take | opinion | input | view | thoughts | eyes | help | advice | answer | perspective | read | response
         | attention""",
     "ATTEMPT": "a [quick | good | proper] (look | go | crack | stab | shot | pass | swing | peek | try) [at | on]",
+    "TROUBLE": "error | errors | fault | complaint | doubt | concern | feeling | follow-up",
     "PIN": """lock | pin | default | override | standing (assignment | order | instruction | rule) | pinning
         | stickiness""",
 }
@@ -61,14 +63,14 @@ _VERBS = {
     "WORK": " | ".join(WORK_VERBS) + " | double check",
     "ROUTE": inflected(_ROUTE, "", "ing"),
     "SEND": inflected(_SEND, "", "ing"),
-    "SENDING": inflected(_SEND, "ing"),
-    "SENT": inflected(f"{_SEND} move put", "ed"),
+    "SENDING": f"{inflected(_SEND, 'ing')} | transferring",
+    "SENT": inflected(f"{_SEND} move put transfer connect", "ed"),
     "TAKE": f"{_taking('')} | have ATTEMPT",
     "TAKEN": _taking("ed"),
     "TAKE_IT": """be (responsible for | in charge of | on) IT | TAKE this _ &(STOP)
         | TAKE IT [up | over | out | on] [from here] | (pick | figure | work | look) IT (up | out | over)
         | take (over | the (lead | wheel | reins)) | (have | take) ATTEMPT | (weigh | step | jump | chime) in
-        | answer | reply | respond | handle | help [out] | advise | have (THIS | EVERYTHING)
+        | answer | reply | respond | decide | handle | help [out] | advise | have (THIS | EVERYTHING)
         | do (their | your) (thing | magic)""",
     "TAKING": f"({_taking('ing')} | touching | [anywhere] near | on | in on | involved (in | with)) IT | involved",
     "TAKES": f"({_taking('s')}) IT [up | over] [from here] | takes over | is in charge [of IT] | has got this [ITEM]",
@@ -100,7 +102,8 @@ _MODIFIERS = {
         | [for] the (rest | remainder) of [the | this | our] (conversation | day | morning | afternoon | evening
             | today | night | this) | for the (rest | duration | whole conversation)
         | (for | in | on | throughout) THREAD | for EVERYTHING | for the next (few | several) (MESSAGES | hours)
-        | until further notice | (until | unless) (told otherwise | (i | we) (say | tell | change | switch | ask | am
+        | until further notice | until (this | it) is (done | sorted | fixed | resolved | finished)
+        | (until | unless) (told otherwise | (i | we) (say | tell | change | switch | ask | am
             | are | have | finish | release | lift | cancel | undo | stop | let | give | turn) (_){0,4})
         | any more | ever again | and (stay | remain | keep it) (there | put) | all (day | the time)""",
     "FOR_THIS": "(for | on | with) THIS | this time [around | round] | [just] this once",
@@ -155,4 +158,4 @@ _MODIFIERS = {
     "STOP": f"$ | PAUSE | {ASIDE}",
 }
 
-NOTATION = Notation(_OBJECTS | _VERBS | _MODIFIERS, {"VERB": could_be_verb})
+NOTATION = Notation(_OBJECTS | _VERBS | _MODIFIERS, {"VERB": could_be_verb, "PAST": is_past})

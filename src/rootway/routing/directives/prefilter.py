@@ -1,6 +1,7 @@
 """A quick test that spares most turns the grammar."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -14,6 +15,7 @@ SHORT = 2_000
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
+_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 _PART = re.compile(r"[a-z0-9]+")
 _WIDELY_SHARED = 16
 _NEAR_THE_START = 6
@@ -28,7 +30,7 @@ def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
 
 
 _PLACES = "place agent team desk department route routing queue lane bucket assistant person specialist expert category"
-_ENDING = "release clear drop cancel end remove lift undo forget off"
+_ENDING = "release clear drop cancel end remove lift undo forget off more"
 # A turn may hold a directive that names no mission, or mistypes the name, if it has a word from each side of a row.
 _TELLING = (
     ("mission missions route routed router rootway reroute misrouted misfiled assign delegate meant unpin", ""),
@@ -41,7 +43,7 @@ _TELLING = (
     ("wanted asked", f"who {_PLACES}"),
     ("auto automatic normal default picking choosing deciding", "back use resume"),
     ("lock pin pinned standing", f"{_ENDING} conversation to"),
-    ("unlock release", "conversation"),
+    ("unlock release pinning locking", "conversation"),
     ("pick choose decide", "you where who yourself"),
 )
 
@@ -63,6 +65,15 @@ _COMMONPLACE = word_set("""
 _REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
 
 
+def is_telling(words: Iterable[str]) -> bool:
+    """Whether the words could make a directive without a mission's name."""
+    return _tells(set(" ".join(words).encode("ascii", "replace").translate(_FOLD).split()))
+
+
+def _tells(distinct: set[bytes]) -> bool:
+    return any(not distinct.isdisjoint(_COMPANIONS[word]) for word in distinct & _COMPANIONS.keys())
+
+
 @cache
 def _cues() -> frozenset[bytes]:
     from rootway.routing.directives.rules import RULES
@@ -79,7 +90,8 @@ class Prefilter:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._keys: dict[bytes, list[bytes]] = {}
         """From one word of a name, and from its slips, to what the turn must then hold."""
-        spelt = (name for mission, aliases in names.items() for name in (mission, *aliases))
+        spelt = [name for mission, aliases in names.items() for name in (mission, *aliases)]
+        self._in_other_letters = [key for key in map(name_key, spelt) if not key.isascii()]
         parted = [parts for name in spelt if (parts := _PART.findall(name.casefold()) or _PART.findall(name_key(name)))]
         shared = Counter(part for parts in parted for part in parts)
         for parts in parted:
@@ -92,19 +104,21 @@ class Prefilter:
 
     def passes(self, text: str) -> bool:
         """False when the turn has none of the words that a directive or a reply is made of."""
-        if not text.isascii():
-            text = text.replace("’", "'")
-            if not text.isascii():
+        plain = text.isascii()
+        if not plain:
+            text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+            plain = text.isascii()
+            if self._in_other_letters and any(map(name_key(text).__contains__, self._in_other_letters)):
                 return True
         if "@" in text or "#" in text:
             return True
-        said = text.encode().translate(_FOLD).split()
+        said = text.encode("ascii", "replace").translate(_FOLD).split()
         distinct = set(said)
-        if distinct <= _REPLY_WORDS:
+        if distinct <= _REPLY_WORDS and (plain or not _OTHER_LETTER.search(text)):
             return True
         if distinct.isdisjoint(self._notable):
             return False
-        if any(not distinct.isdisjoint(_COMPANIONS[word]) for word in distinct if word in _COMPANIONS):
+        if _tells(distinct):
             return True
         anchors = distinct & self._anchors
         if not anchors:
@@ -113,9 +127,9 @@ class Prefilter:
         named = [key for anchor in anchors for key in self._keys[anchor] if key in joined]
         if not named:
             return False
-        if not distinct.isdisjoint(_cues()) or _SEVERAL_CLAUSES.search(text) or distinct - anchors <= _REPLY_WORDS:
+        if not plain or not distinct.isdisjoint(_cues()) or _SEVERAL_CLAUSES.search(text):
             return True
-        return any(_is_addressed(key, joined) for key in named)
+        return distinct - anchors <= _REPLY_WORDS or any(_is_addressed(key, joined) for key in named)
 
 
 def _is_addressed(key: bytes, joined: bytes) -> bool:
@@ -123,6 +137,6 @@ def _is_addressed(key: bytes, joined: bytes) -> bool:
     before, _, after = joined.partition(key)
     return (
         len(before) <= _NEAR_THE_START
-        or after.startswith((b"to", b"take", b"opinion"))
-        or before.endswith((b"have", b"can", b"could", b"with", b"goto"))
+        or after.startswith((b"to", b"take", b"opinion", b"question"))
+        or before.endswith((b"have", b"can", b"could", b"with", b"goto", b"onto"))
     )

@@ -12,7 +12,7 @@ from rootway.routing.directives.prefilter import SHORT, Prefilter
 if TYPE_CHECKING:
     from rootway.routing.directives.grammar import Grammar
 
-VERSION = "3"
+VERSION = "4"
 """Changes whenever some turn would be read differently."""
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rootway.routing.directives.notation import Pattern
 from rootway.routing.directives.phrases import NOTATION
 
-Kind = Literal["assign", "stand", "release", "exclude", "correct", "disown", "bare", "mention"]
+Kind = Literal["assign", "stand", "release", "normal", "exclude", "correct", "disown", "bare", "mention"]
 Place = Literal["clause", "opening", "address"]
 Firmness = Literal["firm", "plain", "loose"]
 """A firm frame is about routing whatever the name. A plain one is too, unless an everyday name follows "the".
@@ -27,14 +27,16 @@ _HANDOVERS: _Table = [
     ("plain", "make NAME (responsible for | the owner of | own) IT  | put IT on § is plate"),
     ("plain", "(run | bounce) THIS (by | past | off) NAME | (take | bring | leave | turn | put) THIS TO NAME"),
     ("plain", "leave THIS (with | for | up to) NAME | (flag | tag | mark | queue | earmark) THIS [up] for NAME"),
-    ("plain", "(put | get | patch) (me | us) (through | over) to NAME | (have | get | let) IT REACH NAME"),
+    ("plain", "(put | get | patch) (me | us) (through | over | on) to NAME | (have | get | let) IT REACH NAME"),
+    ("plain", "get through to NAME | (be | get) (put | transferred | connected | routed) (TO | with) NAME"),
     ("loose", "get (me | us) §"),
     ("plain", "get THIS (over | through | across) to NAME | get THIS to §"),
-    ("plain", "(put | file | log | TAKE) [IT] (under | through | via) NAME"),
+    ("plain", "(put | file | log | run | TAKE) [IT] (under | through | via) NAME"),
     ("plain", "(treat | tag | mark | route | handle | classify | count | consider) IT as [a | an] § [ITEM]"),
     ("plain", "(ask | asking | consult | ping | involve | involving | (check | confer) with) NAME [about THIS]"),
     ("plain", "(loop | looping | bring | bringing | pull | call | tag | rope) (in NAME | NAME (in | into IT | on IT))"),
-    ("plain", "get NAME involved | (get | put) NAME (on | onto | in on) IT | (put | leave) NAME in charge [of IT]"),
+    ("plain", """get NAME involved | cc § on IT
+        | (get | put) NAME (on | onto | in on) IT | (put | leave) NAME in charge [of IT]"""),
     ("plain", """(get | have) (NAME is VIEW | (a | an | some) VIEW from NAME)
         | (hear | get) (what NAME thinks | from §)"""),
     ("plain", "see what NAME (thinks | says | makes of THIS | has to say | can do | comes up with)"),
@@ -59,7 +61,9 @@ _ASSIGNMENTS: _Table = [
         | § please"""),
     ("plain", "IT (is | are) [really | definitely | more | probably | all] [one | meant | intended | a ITEM] for NAME"),
     ("plain", "this ones for NAME | [here is | i have [got] | got] [a | an | another] [quick] ITEM for NAME"),
-    ("plain", "IT [MUST | will | is] REACH NAME | (THIS | EVERYTHING) [ALWAYS] TO NAME | (MUST | needs to) go TO NAME"),
+    ("plain", """!(it all | everything goes) IT [MUST | will | is] REACH NAME
+        | everything REACH NAME &([,] TAIL | . | $)"""),
+    ("plain", "(THIS | EVERYTHING) [ALWAYS] TO NAME | (MUST | needs to) go TO NAME"),
     ("plain", """(THIS is | [THIS] (sounds | looks | feels | seems) like) [really | more [of] | definitely] (a
             | an) § ITEM"""),
     ("plain", "[THIS] (sounds | looks | feels | seems) like (a ITEM | one | something) for NAME"),
@@ -83,7 +87,8 @@ _ASSIGNMENTS: _Table = [
 _OPENINGS: _Table = [
     ("plain", "(ask | tell) NAME to &(ORDER) | (ask | check with) NAME &(WH | if | about | for)"),
     ("plain", "see (what NAME (thinks | says | makes) &(_) | if § can &(ORDER))"),
-    ("plain", "((have | let) § | get § to | (can | could) §) &(ORDER) !(_ it is)"),
+    ("plain", """(have [SOMEONE] § | get [SOMEONE] § to) &(ORDER) !(_ it is)
+        | (let | can | could) [SOMEONE] § &([please | quickly | just] (WORK | show) !(and | or | it is) _)"""),
     ("plain", "((have | let) the § | get the § to) &(WORK (this | it | that | these | my | me | our))"),
     ("plain", "WISH § to &(WORK (this | it | that | these | my | me | our | at | into | something) | TAKE _)"),
     ("plain", "(WISH | get) § is VIEW (on | about) &(_)"),
@@ -102,13 +107,14 @@ _OPENINGS: _Table = [
 _ADDRESSES: _Table = [
     ("plain", "§ [please] [handle] : | § (- | →) &(ORDER | please | the | my | i | we | need)"),
     ("loose", """§ - &(!(or | and | which | that | not | like | especially | as | at | in | for | unlike | a
-            | an) _ _) | § . &(ORDER) | § , &(please !(,) | my | we | need | there is | i (have | am | just)
+            | an | up | down) _ _) | § . &(ORDER) | § , &(please !(,) | my | we | need | there is | i (have | am | just)
         | quick ITEM)"""),
+    ("plain", "[a | quick] § (question | query | request) (: | -) &(_)"),
     ("plain", "(hey | hi | yo | dear | hello) § (, | . | - | &(ORDER)) &(_)"),
 ]  # fmt: skip
 
 _STANDING: _Table = [
-    ("loose", "[(we | i) (are | am | will)] STAY (in | with | on | to | under | using) NAME | default [IT] to NAME"),
+    ("loose", "[we (are | will) | i will] STAY (in | with | on | to | under | using) NAME | default [IT] to NAME"),
     ("loose", "keep (using | (talking | speaking) to | (this | it | things) (in | with | on | under)) NAME"),
     ("loose", "keep NAME (on | active)  | (do not | never) leave §"),
     ("plain", "(keep | hold | leave) (me | us | EVERYTHING) (in | with | on | under) NAME"),
@@ -134,6 +140,10 @@ _RELEASES: _Table = [
     ("plain", "(unpin | unlock | release | unstick | unassign | unset) [IT] [from] NAME"),
     ("plain", """(drop | lift | remove | clear | end | cancel | release | undo) the (§ (PIN | rule | assignment)
             | PIN on NAME)"""),
+]  # fmt: skip
+
+# With no order to end, these are requests.
+_LEAVINGS: _Table = [
     ("loose", """[(we | i) (are | am)] (done | finished) with NAME
         | [we can] (exit | leave | (get | come) out of | move on from) NAME"""),
     ("loose", "[that is] enough [of] NAME | that is (it | all) for NAME"),
@@ -146,20 +156,23 @@ _EXCLUSIONS: _Table = [
         ({_HANDOVER} | (include | bother | bug | trouble | drag | burden) NAME [with THIS | into IT]
                 | (let | have) NAME TOUCH)"""),
     ("plain", """[i | we] (do not (want | need) | would (rather | prefer) not [to] have)
-        (NAME [to] [TAKING | TOUCH] | IT [to] REACH NAME | IT (in | near) NAME)"""),
+        (NAME [to] (TAKING | TOUCH) | IT [to] REACH NAME | IT (in | near) NAME)"""),
+    ("loose", "[i | we] (do not (want | need) | would (rather | prefer) not [to] have) NAME"),
     ("firm", "WISH (NAME (did not | not [to] | does not) TOUCH | NAME (stayed | kept | left | stay) out [of IT])"),
-    ("firm", "(keep | leave) NAME (out [of IT | of THREAD] | [well] away [from IT] | off [of] [IT]) | count NAME out"),
+    ("firm", """(keep | leave) NAME (out [of IT | of THREAD] | [well] away [from IT] | off [of] IT | off !(the | my))
+        | count NAME out"""),
     ("firm", "(keep IT | take THIS) (away from | out of | off | clear of) NAME | keep IT from NAME"),
     ("firm", "(steer | stay | keep) (clear of | away from | out of) NAME"),
-    ("plain", "(skip | avoid | exclude | excluding | bypass | omit | (leave | rule) out | without) NAME [from IT]"),
-    ("loose", """(no | no more | ignore | forget | ban | block | mute | minus) NAME
-        | (do IT | answer [IT]) without [involving | asking | using] NAME"""),
+    ("plain", "(exclude | excluding | omit) NAME from IT | (bypass | rule out) NAME"),
+    ("loose", "(skip | avoid | exclude | excluding | omit | leave out | without) NAME"),
+    ("loose", """(no | no more | ignore | forget | ban | block | mute | minus | do IT without [using]) NAME"""),
+    ("plain", "(answer [IT] without [involving | asking | using] | do IT without (involving | asking)) NAME"),
     ("firm", """[use | pick | ask | SEND IT [to] | IT can go [to]] (anything | anyone | anybody | anywhere | whoever
             | wherever | any (PLACE | one) | (someone | something | somewhere) [else])
         [,] (but [not] | except [for] | other than | besides | apart from) NAME"""),
-    ("plain", """(not | never) [for | to | in | via | through | one for | a ITEM for] NAME
-        | (instead of | rather than) NAME"""),
-    ("plain", "[THIS is] not (a | an) § ITEM | THIS is not ([one | meant | a ITEM] for NAME | § is REMIT | §)"),
+    ("plain", "(not | never) (via | through | one for | a ITEM for) NAME"),
+    ("loose", "(not | never) [for | to | in] NAME | (instead of | rather than) NAME | THIS is not §"),
+    ("plain", "[THIS is] not (a | an) § ITEM | THIS is not ([one | meant | a ITEM] for NAME | § is REMIT)"),
     ("plain", """NAME is not (the (right | best) (PLACE | one) | needed | wanted | involved)
         | THIS does not (need | concern | involve) NAME"""),
     ("plain", "[THIS (has | is)] nothing to do with NAME | [THIS is] none of § is (business | concern)"),
@@ -189,8 +202,9 @@ _CORRECTIONS: _Table = [
     ("plain", "(redo | retry | rerun | re-run) [THIS] [again] (in | with | under | via | as | through) NAME"),
     ("plain", """(try | run | do | ask) [THIS] again [but] (in | with | under | via | through) NAME
         | NAME was the right (one | PLACE)"""),
-    ("plain", "(reroute | reassign | redirect | resend) [that | it] to NAME | move that [ITEM] TO NAME"),
-    ("plain", "(SEND | move) (that last | (the | my) (last | previous)) ITEM TO NAME"),
+    ("plain", "(reroute | reassign | redirect | resend) [that] to NAME | (reroute | resend) it to NAME"),
+    ("loose", "(reassign | redirect) it to NAME | (belongs | belonged) (to | in | with | under) NAME"),
+    ("plain", "((SEND | move) (that last | (the | my) (last | previous)) ITEM | move that [ITEM]) TO NAME"),
 ]  # fmt: skip
 
 _DISOWNINGS: _Table = [
@@ -219,7 +233,10 @@ _MENTIONS: _Table = [
 
 # A name alone. It counts only beside a rejection or a "from now on".
 _BARE: _Table = [
-    ("plain", "[%] [THIS (is | was) [all] | [THIS] should be | try | make that | more like | i (want | need)] NAME")
+    (
+        "plain",
+        "[%] [THIS (is | was) [all] | [THIS] should be | try | make that | more like | i [only] (want | need)] NAME",
+    )
 ]
 
 WRONG = NOTATION.compile("""
@@ -236,14 +253,18 @@ RELEASE = NOTATION.compile("""
         | routing [IT] (normally | automatically | (as | like) (usual | normal | before) | [by] yourself | on your own))
     | (route | SEND IT) [IT] (normally | automatically | (as | like) (usual | normal | before) | freely | yourself
         | (wherever | however | as | where) (you | it | they) (_){1,3})
-    | (use | (go | switch) [back] to | back to) auto [mode] | auto route | resume routing | turn [auto] routing back on
+    | (use | (go | switch) [back] to | back to) auto [mode] | auto route | resume routing
+    | (switch | set | put | change) [the] routing [back] to (auto | automatic | normal) | stop (pinning
+        | locking) THREAD
+    | turn [auto | automatic] routing back on
     | [you] (pick | choose | decide) (the [right | best] (mission | missions | route) | where IT (go | goes)
         | who (handles | answers | gets) _) [yourself]
     | ([go] back to | resume) (picking | choosing | deciding) ([the] (mission | missions) | &(STOP)
         | [the] [mission | missions] ([for] yourself | on your own | for me | automatically))
     | let (the router | rootway) (pick | choose | decide) | (unpin | unlock | release) (THREAD | the mission) | unpin
-    | (release | clear | drop | cancel | end | remove | lift | undo | forget | turn off) (the | that | my)
-        (standing (assignment | instruction) | (mission | routing) PIN | pinned mission)
+    | (release | clear | drop | cancel | end | remove | lift | undo | forget | turn off | no more) [the | that | my]
+        (standing (assignment | instruction | order &((for | on | in) THREAD)) | (mission | routing) PIN
+            | pinned mission)
 """)
 NORMAL_AGAIN = NOTATION.compile("""
     [go | switch] back to (normal | automatic | default) | you (pick | choose | decide) &(again | ALWAYS)
@@ -261,8 +282,18 @@ class Rule(NamedTuple):
     """Of two rules that fit, the lower rank wins."""
 
 
+class Fit(NamedTuple):
+    """Where a frame stands among a turn's words, and where its clause starts and ends."""
+
+    clause: int
+    frame: int
+    frame_end: int
+    end: int
+
+
 _TABLES: list[tuple[Kind, Place, _Table]] = [
     ("release", "clause", _RELEASES),
+    ("normal", "clause", _LEAVINGS),
     ("disown", "clause", _DISOWNINGS),
     ("exclude", "clause", _EXCLUSIONS),
     ("mention", "clause", _MENTIONS),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rootway.routing.directives.phrases import NOTATION
 
+_LEAD = NOTATION.compile("LEAD")
 _REPORTING = NOTATION.compile("""
     SAID !([me | us | in] (about | for | WH | if)) | (he | she | they) (wants | want | wanted) (me | us | you | this
         | it)
@@ -11,7 +12,9 @@ _REPORTING = NOTATION.compile("""
     | the (phrase | words | command | saying) | (things | stuff | something | lines) like
     | (is | are | was | were | be | go | goes | went | like | with | of | as) (, | -)
 """)
-_OWN_REPORT = NOTATION.compile("(i | we) [just | already | would] (said | say) | i am (asking | telling) you")
+_OWN_REPORT = NOTATION.compile(
+    "(i | we) [just | already | would] (said | say) | i am (asking | telling) you | i was asking"
+)
 # These count only where they open a clause.
 _SUPPOSING = NOTATION.compile("""
     (if | unless) !(you (can | could | would | do not mind) STOP | possible | i (say | tell | change) | told otherwise)
@@ -57,6 +60,13 @@ _TAKEN_BACK = NOTATION.compile("""
 _FEW_WORDS = 6
 _PAUSES = frozenset(",-<>")
 _CLAUSE_OPENERS = frozenset((",", ".", "-", ":", "<", "and", "but", "so", "then", "only", "now", "ok", "please"))
+
+
+def skip_lead(words: Sequence[str], at: int) -> int:
+    """Where the pleasantries and punctuation that start at `at` end."""
+    while end := _LEAD.longest(words, at):
+        at = end
+    return at
 
 
 def sentence_start(words: Sequence[str], at: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rootway.routing.directives import scope
-from rootway.routing.directives.clauses import Finding, skip_lead
+from rootway.routing.directives.clauses import Finding
 from rootway.routing.directives.naming import Naming
 from rootway.routing.directives.phrases import NOTATION
 from rootway.routing.directives.tokens import ASIDE
@@ -36,7 +36,12 @@ def is_spoken_of(words: Sequence[str], end: int) -> bool:
 def fit_sigil(words: Sequence[str], naming: Naming) -> Finding:
     start, end = naming.start, naming.end
     if not scope.is_unasserted(words, start):
-        if naming.titled and len(naming.missions) == 1 and start == skip_lead(words, 0) and _ASKED.ends(words, end):
+        if (
+            naming.titled
+            and len(naming.missions) == 1
+            and start == scope.skip_lead(words, 0)
+            and _ASKED.ends(words, end)
+        ):
             return Finding("assign", naming.missions, start, end, points="forward")
         if naming.sigil != "@":
             if _refers(words, naming):
@@ -60,7 +65,13 @@ def _refers(words: Sequence[str], naming: Naming) -> bool:
 def _addresses(words: Sequence[str], naming: Naming) -> bool:
     """An `@name` speaks to the mission when it opens a clause or is tacked on to the end of one."""
     start = naming.start
-    if skip_lead(words, scope.sentence_start(words, start)) == start or words[start - 1] in (",", "-", "<", ">", ASIDE):
+    if scope.skip_lead(words, scope.sentence_start(words, start)) == start or words[start - 1] in (
+        ",",
+        "-",
+        "<",
+        ">",
+        ASIDE,
+    ):
         return True
     if naming.everyday and words[start - 1] in ("working", "staying", "stuck", "back", "dinner", "lunch", "meet"):
         return False

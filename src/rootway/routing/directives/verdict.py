@@ -6,13 +6,17 @@ from rootway.contracts.directives import Directives
 from rootway.routing.directives.clauses import Finding
 
 _TARGETING = ("assign", "stand", "correct", "bare")
+_REJECTING = {"wrong", "disown"}
+_COMPANY = {"exclude": {*_TARGETING, *_REJECTING}, "correct": {"exclude", *_REJECTING}}
 
 
 def in_force(findings: Sequence[Finding]) -> list[Finding]:
     """Drops what counts only in company: a name alone needs a rejection, and "wrong place" may be about a town."""
     if all(finding.kind == "wrong" and not finding.rejecting for finding in findings):
         return []
-    rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
+    kinds = {finding.kind for finding in findings}
+    findings = [f for f in findings if not f.doubtful or kinds & _COMPANY.get(f.kind, _REJECTING)]
+    rejected = bool(kinds & _REJECTING)
     edges = [(finding.start, finding.end) for finding in findings if finding.kind == "exclude"]
     return [
         finding
@@ -33,7 +37,7 @@ def verdict(findings: Sequence[Finding], *, has_request: bool) -> Directives:
     changed_mind = len(targets) > 1 and targets[-1].rethinking
     if changed_mind:
         targets = targets[-1:]
-    rejected = any(finding.kind in ("wrong", "disown") for finding in findings)
+    rejected = any(finding.kind in _REJECTING for finding in findings)
     standing = _missions(f for f in targets if _stands(f))
     passing = [f for f in targets if not _stands(f)]
     # "That is for research, not billing" moves the last turn.

@@ -38,9 +38,10 @@ EVERYDAY = word_set("""
     money movie movies music news night notes office order orders pantry parking payment payments paypal pets pharmacy
     phone photos pickup pipeline plants platform podcasts points pool portal printing production radio reading reception
     recipes recycling reminders repairs reports restaurant restaurants returns reviews rewards running savings school
-    services settings shed shipping shop shopping sleep sms spam spanish sport sports staging stock storage store stores
-    taxi television templates text tickets time timer tools traffic train training trains transfer trash travel tv uber
-    vault video videos voice volume vouchers wallet warehouse water weather whisper wifi work workshop yard
+    services settings shed shipping shop shopping sleep sms spa spam spanish sport sports staging stock storage store
+    stores surgery taxi television templates text tickets time timer tools traffic train training trains transfer trash
+    travel tv uber vault video videos voice volume vouchers wallet warehouse water weather whisper wifi work workshop
+    yard
 """)
 
 # "For security" and "it is for research" give a reason, and name nobody.
@@ -71,6 +72,7 @@ IDIOMS = frozenset(
         "in code",
         "into code",
         "in production",
+        "in testing",
         "in order",
         "no code",
         "to work",
@@ -148,7 +150,7 @@ def slips(word: str) -> set[str]:
 SPELLINGS.update((slip, word) for word in _OFTEN_MISTYPED for slip in slips(word) - {"belong"})
 SPELLINGS.update(teh="the", ot="to", fro="for")
 
-_DOUBLING = word_set("run get put dig hop ship flip lob submit refer")
+_DOUBLING = word_set("run get put dig hop ship flip lob submit refer transfer")
 _PARTICIPLES = {
     "send": "sent",
     "resend": "resent",
@@ -161,7 +163,7 @@ _PARTICIPLES = {
     "lead": "led",
     **{same: same for same in ("run", "put", "read")},
 }
-
+_IRREGULAR_PASTS = word_set("bought brought built drew found got kept left lost made took wrote")
 
 _NO_ORDERS = word_set("""
     about above across after against all along also although among and around at be because been before behind below
@@ -176,6 +178,10 @@ _NO_ORDERS = word_set("""
 def could_be_verb(word: str) -> bool:
     """Whether a word that no list knows has the shape of an order."""
     return word.isalpha() and word not in _NO_ORDERS and not word.endswith(("s", "ed", "ing", "ly"))
+
+
+def is_past(word: str) -> bool:
+    return word in _IRREGULAR_PASTS or (word.endswith("ed") and word != "need")
 
 
 def inflected(verbs: str, *endings: str) -> str:
