@@ -17,7 +17,6 @@ from rootway.contracts.workers import Agent
 from rootway.environment import Environment, Placer, Roster
 from rootway.environment.facts import Fact
 from rootway.environment.fold import fold
-from rootway.environment.standings import standing_of
 from rootway.environment.state import State
 from tests.environment.world import World
 
@@ -116,6 +115,16 @@ def test_two_processes_that_hear_nothing_of_each_others_work_give_a_failing_favo
         running.append(world.begin())
         asked.append(running[-1].agent)
     assert asked.count("a") == 2
+
+
+def test_of_two_processes_one_probes_a_failing_agent_and_the_other_only_if_that_does_not():
+    one, other = World({"a": 0.9, "b": 0.5}), World({"a": 0.9, "b": 0.5}, node="other")
+    for world in (one, other):
+        world.turns(1, failing="a")
+    for world, facts in ((one, list(other.facts)), (other, list(one.facts))):
+        for fact in facts:
+            world.environment.apply(fact)
+    assert [world.turns(70, failing="a").index("a") for world in (one, other)] == [32, 64]
 
 
 def test_successes_that_are_told_late_do_not_wipe_out_the_failures_that_followed_them():
@@ -297,7 +306,7 @@ def test_among_many_agents_a_choice_keeps_a_shortlist_that_still_replays(trust_f
         world.environment.record(weakest, "work", True, 1.0, world.now)
     for _ in range(300):
         choice = world.choose(probe=True)
-        everyone = [standing_of(world.environment.state, world.environment.roster, n, "work") for n in world.names]
+        everyone = [world.environment.standing(n, "work") for n in world.names]
         whole = replay_choice(msgspec.structs.replace(choice, standings=tuple(everyone)))
         assert choice.order[: SHORTLIST - 1] == whole.order[: SHORTLIST - 1]
         assert len(choice.standings) == SHORTLIST

@@ -8,7 +8,7 @@ OPERATOR = Placer("operator", "olga")
 
 
 class World:
-    def __init__(self, scores=None, capacity=None, **settings):
+    def __init__(self, scores=None, capacity=None, node="local", **settings):
         scores = scores or {"a": 0.5, "b": 0.5, "c": 0.5}
         agents = {
             name: Agent(python="app:work", alignment=s, accuracy=s, efficiency=s, capacity=capacity)
@@ -17,7 +17,7 @@ class World:
         self.names, self.now, self.facts, self.events = list(agents), 1000.0, [], []
         agents["outsider"] = Agent(python="app:work")
         roster = Roster(agents, {"work": self.names, "other": ["outsider"]}, ColonySettings(**settings))
-        self.environment = Environment(roster, listener=self._hear)
+        self.environment = Environment(roster, node=node, listener=self._hear)
 
     def _hear(self, fact, events):
         self.facts.append(fact)

@@ -42,10 +42,10 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
         """Further failures in a row tell of an outage, and no longer of poor work."""
         return self.misses >= _OUTAGE
 
-    @property
-    def probe_due(self) -> int:
+    def probe_due(self, leads: bool) -> int:
+        """Processes would all probe a failing agent in the same turn, so all but one wait twice as long."""
         if self.misses:
-            return self.last_turn + min(_LONGEST_WAIT, 8 << min(self.misses, 8))
+            return self.last_turn + min(_LONGEST_WAIT, 8 << min(self.misses, 8)) * (1 if leads else 2)
         return self.last_turn + _SHORTEST_WAIT + int(_WAIT_PER_DOUBT * self.doubt)
 
     def after(self, success: bool, seconds: float, now: float) -> "Form":

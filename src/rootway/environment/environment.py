@@ -86,6 +86,9 @@ class Environment:
         order, probing = order_of(eligible, blend, now, turn)
         return shortlisted(AgentChoice(order, mission, name, fell_from, now, blend, tuple(standings), turn, probing))
 
+    def standing(self, agent: str, capability: str) -> Standing:
+        return standing_of(self.state, self.roster, agent, capability, self._node)
+
     def rank_paths(self, paths: Sequence[str], now: float) -> tuple[str, ...]:
         """Order regions by their markers alone, for a workflow that has to pick a branch."""
         standings = []
@@ -186,7 +189,7 @@ class Environment:
             self.apply(facts.Swept(now, tuple(faded)))
         for agent in +self._in_flight:
             self.apply(facts.Loaded(now, agent, self._report(agent)))
-        for region, density in health.stressed_regions(self.state, self.roster, now).items():
+        for region, density in health.stressed_regions(self.roster, self.standing, now).items():
             if not self.state.tally(("stress", region), now):
                 self.apply(facts.Stressed(now, region, density))
 
@@ -198,14 +201,13 @@ class Environment:
         self.apply(facts.Restored(now, checked_snapshot(snapshot, self.roster), by))
 
     def _standings(self, agents: Sequence[str], capability: str, *, advertised: bool) -> list[Standing]:
-        state, roster = self.state, self.roster
-        known, declared, standings = state.standings, roster.agents, []
+        known, declared, standings = self.state.standings, self.roster.agents, []
         for name in agents:
             if name in declared and (not advertised or capability in declared[name].capabilities):
                 try:
                     standings.append(known[name][capability])
                 except KeyError:
-                    standings.append(standing_of(state, roster, name, capability))
+                    standings.append(self.standing(name, capability))
         return standings
 
     def _observe(self, fact: facts.Finished) -> None:

@@ -1,15 +1,15 @@
 """The health layer: danger markers where a metric passes its threshold, and a signal where danger is dense."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final
 
 from rootway.agents.ranking import DANGEROUS, intensity
+from rootway.contracts.choice import Standing
 from rootway.contracts.colony import Thresholds
 from rootway.contracts.markers import WORKSPACE
 from rootway.environment.facts import Event, Fact, Finished, Placed, Removed, Stressed
 from rootway.environment.markers import HEALTH, Deposit, half_life_of
 from rootway.environment.regions import Roster, capability_region, work_region
-from rootway.environment.standings import standing_of
 from rootway.environment.state import State
 
 _KIND: Final = "danger.error_prone"
@@ -28,12 +28,12 @@ def review(state: State, fact: Finished, limits: Thresholds) -> Iterator[Fact]:
         yield from _threshold(state, work_region(fact.capability, fact.agent), fact.agent, "slow", slowness, fact.at)
 
 
-def stressed_regions(state: State, roster: Roster, now: float) -> dict[str, float]:
+def stressed_regions(roster: Roster, standing: Callable[[str, str], Standing], now: float) -> dict[str, float]:
     """The regions in which several agents, and too great a share of them, are marked dangerous."""
     groups: dict[str, tuple[int, int]] = {}
     everywhere: set[str] = set()
     for capability, able in roster.capabilities.items():
-        dangerous = {name for name in able if now < standing_of(state, roster, name, capability).dangerous_until}
+        dangerous = {name for name in able if now < standing(name, capability).dangerous_until}
         groups[capability_region(capability)] = len(dangerous), len(able)
         everywhere |= dangerous
     groups[WORKSPACE] = len(everywhere), len(roster.agents)

@@ -26,6 +26,11 @@ def in_flight(state: State, agent: str, now: float) -> int:
     return sum([count for count, at in state.loads.get(agent, _IDLE).nodes.values() if now - at < _REPORT_SECONDS])
 
 
+def leads(state: State, agent: str, node: str) -> bool:
+    """True for one of the processes that have given the agent work lately, the same wherever it is asked."""
+    return min(state.loads.get(agent, _IDLE).nodes, default=node) == node
+
+
 def learned_capacity(state: State, agent: str, now: float) -> int | None:
     load = state.loads.get(agent, _IDLE)
     return load.learned_capacity if now - load.learned_at < _LEARNED_SECONDS else None

@@ -3,20 +3,21 @@
 from rootway.agents import trust
 from rootway.agents.ranking import PULL, STRAINED, above_until, band_ends
 from rootway.contracts.choice import Standing
+from rootway.environment.load import leads
 from rootway.environment.markers import HEALTH, OUTCOMES, believed
 from rootway.environment.outcomes import UNTRIED
 from rootway.environment.regions import Roster, agent_region, work_region
 from rootway.environment.state import State
 
 
-def standing_of(state: State, roster: Roster, agent: str, capability: str) -> Standing:
+def standing_of(state: State, roster: Roster, agent: str, capability: str, node: str) -> Standing:
     known = state.standings.setdefault(agent, {})
     if capability not in known:
-        known[capability] = _gather(state, roster, agent, capability)
+        known[capability] = _gather(state, roster, agent, capability, node)
     return known[capability]
 
 
-def _gather(state: State, roster: Roster, agent: str, capability: str) -> Standing:
+def _gather(state: State, roster: Roster, agent: str, capability: str, node: str) -> Standing:
     traces, held_until = [], 0.0
     regions: list[tuple[str, str | None]] = [(work_region(capability, agent), agent), (agent_region(agent), agent)]
     for region, about in regions + [(team, None) for team in roster.teams.get(agent, ())]:
@@ -34,5 +35,5 @@ def _gather(state: State, roster: Roster, agent: str, capability: str) -> Standi
         tuple(traces),
         *band_ends(traces),
         held_until,
-        state.forms.get((agent, capability), UNTRIED).probe_due,
+        state.forms.get((agent, capability), UNTRIED).probe_due(leads(state, agent, node)),
     )

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 EXCHANGE_SECONDS: Final = 0.2
 SAMPLE_SECONDS: Final = 2
 _SHORTEST_PAUSE: Final = 0.01
+_PAUSE_AMONG_WORKERS: Final = 0.02
 DAY: Final = 86_400
 _FACTS_IN_MEMORY_SECONDS: Final = 60
 _FACTS_WORTH_SAVING: Final = 500
@@ -113,7 +114,7 @@ class Keeper:
         self._reacts = False
 
     def _run(self) -> None:
-        swept, failing, pause = time.time(), False, EXCHANGE_SECONDS
+        swept, failing, pause, heard = time.time(), False, EXCHANGE_SECONDS, self.ledger.heard
         while not self._closing:
             # When an agent has failed here, it is likely failing elsewhere too, so the next few looks come sooner.
             pause = _SHORTEST_PAUSE if self._wake.wait(pause) else min(2 * pause, EXCHANGE_SECONDS)
@@ -127,6 +128,9 @@ class Keeper:
                     self.sync()
                     self.ledger.checkpoint()
                 failing = False
+                # Workers on one machine keep each other's load fresh for as long as they are busy.
+                if heard != (heard := self.ledger.heard) and self.runtime.store.facts.backend.embedded:
+                    pause = min(pause, _PAUSE_AMONG_WORKERS)
             except Exception as error:  # If this thread ended, nothing more would be recorded or shared.
                 if not failing:
                     log.warning("the colony cannot reach its ledger, and will keep trying: %s", error)

@@ -50,6 +50,8 @@ class SharedLedger:
         self.lock = threading.RLock()
         self.environment = Environment(roster, node=secrets.token_hex(4), listener=self._hear)
         self.dropped = 0
+        self.heard = 0
+        """Batches that were read, and not written here."""
         self._store = store
         self._open = Batch()
         self._closed: Batch | None = None
@@ -149,6 +151,7 @@ class SharedLedger:
 
     def _settle(self, batches: list[tuple[int, str, list[Fact]]], fresh: State | None) -> None:
         with self.lock:
+            self.heard += len(batches)
             self._rewind()
             state = self.environment.state = fresh or self.environment.state
             for self._seq, self._head, facts in batches:

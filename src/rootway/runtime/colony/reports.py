@@ -11,7 +11,6 @@ from rootway.environment import Environment
 from rootway.environment.health import stressed_regions
 from rootway.environment.load import in_flight, learned_capacity
 from rootway.environment.regions import work_region
-from rootway.environment.standings import standing_of
 
 
 class Skill(Struct, frozen=True, kw_only=True):
@@ -78,7 +77,7 @@ def agent_report(environment: Environment, name: str, standing: str, now: float)
 def region_reports(environment: Environment, now: float) -> list[RegionReport]:
     """Parents before children, as far as the roster implies them. The regions of single runs are left out."""
     state, roster = environment.state, environment.roster
-    stressed = stressed_regions(state, roster, now)
+    stressed = stressed_regions(roster, environment.standing, now)
     return [
         RegionReport(
             id=region.id,
@@ -95,7 +94,7 @@ def region_reports(environment: Environment, now: float) -> list[RegionReport]:
 
 def _skill(environment: Environment, agent: str, capability: str, now: float) -> Skill:
     synapse = environment.state.synapses.get((agent, capability), UNTRIED)
-    standing = standing_of(environment.state, environment.roster, agent, capability)
+    standing = environment.standing(agent, capability)
     return Skill(
         capability=capability,
         region=work_region(capability, agent),
