@@ -168,3 +168,9 @@ def test_a_model_that_judges_the_route_is_not_shown_a_turn_whose_mission_has_bec
     desk.fake.script("ok", wants("recent"))
     router.route("Change my flight to Oslo", "t")
     assert ("Oslo" in remote(desk), SECRET in remote(desk)) == (True, not billing)
+
+
+@pytest.mark.parametrize("text", ["what does my biopsy cost", DOUBTFUL])
+def test_a_turn_that_may_fall_to_a_private_general_is_judged_locally(desk, providers, text):
+    desk.open(providers=providers, reasoning=ALWAYS, general=PRIVATE, parts=Parts(policy=UNSURE)).route(text)
+    assert {seen.provider for seen in desk.fake.seen} == {"home"}

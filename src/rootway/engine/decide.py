@@ -7,7 +7,7 @@ from rootway.contracts.decision import Clarification, Rung, Step
 from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.evidence import Evidence, Source
 from rootway.contracts.record import Findings, Intake
-from rootway.contracts.terms import DataClass
+from rootway.contracts.terms import GENERAL, DataClass
 from rootway.contracts.thread import NEW_THREAD
 from rootway.engine.commit import Committed, commit, fail
 from rootway.engine.intent import PLAIN, classify_turn
@@ -159,7 +159,9 @@ def _request(record: WorkingRecord, selection: Selection, rung: Rung, budget: Bu
     if rung == "encoder":
         return Encode(candidates)
     owner = fresh_owner(record.claims, state.eligibility.unranked)
-    return AskModel(candidates, _question(selection, owner), owner, _data_class(record, selection), budget)
+    # The model may find that no mission owns the turn, and then it is `general`'s.
+    data = "local_only" if GENERAL in state.governor.local_only else _data_class(record, selection)
+    return AskModel(candidates, _question(selection, owner), owner, data, budget)
 
 
 def _question(selection: Selection, owner: str | None) -> QuestionKind:
