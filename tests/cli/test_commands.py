@@ -9,10 +9,14 @@ import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 from click.testing import CliRunner
 
 from rootway.cli import main
+from rootway.cli.options import config_option, follow_up, state_option
+from rootway.runtime import core
+from rootway.runtime.live import LiveState
 from tests.spine.support import MISSIONS, REFUND, RESTART, write_roster
 
 
@@ -149,3 +153,42 @@ def test_check_names_a_mission_that_no_worker_could_answer(rootway, roster):
 
 def test_replay_refuses_a_mistyped_state(rootway):
     assert "nothing has been recorded" in rootway("replay --state typo", exit_code=1)
+
+
+def test_a_suggested_command_works_as_printed(rootway, roster):
+    roster.rename(roster.with_name("my roster.yaml"))
+    held = rootway("run --config 'my roster.yaml' --state kept --mission health Book a check-up")
+    assert "Booked." in rootway(re.search("From the shell: rootway (.*)", held)[1])
+
+
+def test_a_suggested_command_shows_no_database_password():
+    @click.command()
+    @config_option
+    @state_option
+    def suggest(**_):
+        click.echo(follow_up("approve", "AB12CD"))
+
+    said = CliRunner().invoke(suggest, ["--state", "postgresql://ann:secret@db/rootway"]).output
+    assert said == "rootway approve --state URL AB12CD\n"
+
+
+@pytest.mark.parametrize("line", [f"try {REFUND}", "run --mission health hello"])
+def test_loading_the_models_is_not_counted_as_part_of_the_first_turn(rootway, monkeypatch, line):
+    order = []
+    for owner, name in ((LiveState, "_compile"), (core, "route_turn")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args, real=real, name=name: order.append(name) or real(*args))
+    rootway(line)
+    assert order == ["_compile", "route_turn"]
+
+
+def test_an_empty_listing_says_so(rootway):
+    rootway("gate")
+    assert rootway("keys list") == "No key is stored.\n"
+    assert rootway("memory") == "Nothing has been derived from history yet.\n"
+    rootway(f"try {REFUND}")
+    assert "not an alias" in rootway("decisions --mission Billing")
+
+
+def test_a_marker_is_not_placed_in_a_mistyped_state(rootway):
+    assert "nothing has been recorded" in rootway("markers place x.note workspace --state typo", exit_code=1)

@@ -141,6 +141,11 @@ def test_scalars_follow_the_type_that_is_wanted(load):
     assert config.missions["2024"].description == "off"
 
 
+def test_a_choice_may_be_in_any_case(load):
+    mission = load("missions:\n  hr: {description: Leave., data: LOCAL_ONLY, access: Blocked}\n").config.missions["hr"]
+    assert (mission.data, mission.access) == ("local_only", "blocked")
+
+
 def test_null_overrides_a_default_where_it_is_allowed(load):
     assert load(BILLING + "encoder: {model: null}\n").config.encoder.model is None
 

@@ -1,5 +1,6 @@
 """Options that the commands share."""
 
+import shlex
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -28,12 +29,12 @@ state_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def open_router(config: Path, state: str | None, *, background: bool = False) -> "Router":
-    """A router that loads its models only if it has to decide, and is closed when the command ends."""
+def open_router(config: Path, state: str | None, *, background: bool = False, lazy: bool = True) -> "Router":
+    """A router that is closed when the command ends. A `lazy` one loads its models only if it has to decide."""
     from rootway.config import load_config
     from rootway.router import Router
 
-    router = Router(load_config(config), state, background=background, lazy=True)
+    router = Router(load_config(config), state, background=background, lazy=lazy)
     return click.get_current_context().with_resource(router)
 
 
@@ -58,6 +59,16 @@ def _require(location: str | Path) -> None:
 
     if not is_postgresql(location) and not folder_at(location).is_dir():
         raise NotFoundError(f"nothing has been recorded in {location}; --state names another state")
+
+
+def follow_up(command: str, *arguments: str) -> str:
+    """A command to suggest, on the roster and the state that this one was given."""
+    context, words = click.get_current_context(), ["rootway", *command.split()]
+    for name in ("config", "state"):
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            value = str(context.params[name])
+            words += [f"--{name}", "URL" if "://" in value else value]  # A URL may hold a password.
+    return shlex.join([*words, *arguments])
 
 
 def filter_options(command: Command) -> Command:

@@ -22,9 +22,12 @@ def say_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
 
 
-def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A plain table, which stays whole in a pipe and in a narrow terminal."""
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
+    """A plain table, which stays whole in a pipe and in a narrow terminal. Without rows, `empty` stands for it."""
     lines = [header, *([_cell(value) for value in row] for row in rows)]
+    if empty and len(lines) == 1:
+        say(empty)
+        return
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 

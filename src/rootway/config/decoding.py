@@ -203,7 +203,7 @@ def _read(text: str, kind: inspect.Type) -> Any:
     if isinstance(kind, inspect.BoolType):
         return _BOOLEANS.get(text.lower(), _INVALID)
     if isinstance(kind, inspect.LiteralType):
-        return next((choice for choice in kind.values if str(choice) == text), _INVALID)
+        return next((choice for choice in kind.values if str(choice) == text.lower()), _INVALID)
     if not isinstance(kind, inspect.IntType | inspect.FloatType):
         return text
     try:

@@ -68,10 +68,8 @@ def command(
 def _show_agents(agents: list["AgentReport"], as_json: bool) -> None:
     if as_json:
         say_json({"agents": agents})
-    elif agents:
-        say_table(_HEAD, (row for agent in agents for row in _rows(agent)))
     else:
-        say("The roster has no agents.")
+        say_table(_HEAD, (row for agent in agents for row in _rows(agent)), empty="The roster has no agents.")
 
 
 def _rows(agent: "AgentReport") -> Iterator[tuple[object, ...]]:
@@ -90,16 +88,15 @@ def _show_events(colony: "Colony", kinds: tuple[str, ...], name: str | None, lim
     events = colony.events(kinds, name, limit)
     if as_json:
         say_json({"events": events})
-    elif events:
+    else:
         say_table(
             ("time", "event", "by", "agent", "region", "marker", "value", "detail"),
             (
                 (f"{datetime.fromtimestamp(e.at):%F %T}", e.kind, e.by, e.agent, e.region, e.type, e.value, e.detail)
                 for e in events
             ),
+            empty="No events yet.",
         )
-    else:
-        say("No events yet.")
 
 
 def _rebuild(colony: "Colony", as_json: bool) -> None:

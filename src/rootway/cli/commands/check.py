@@ -20,6 +20,7 @@ _NOT_ENGLISH = (
     "Name a multilingual one in encoder.model, such as an ONNX export of paraphrase-multilingual-MiniLM-L12-v2."
 )
 _ENOUGH = 5
+_MOST_NAMED = 10
 
 
 class Findings(Struct):
@@ -106,12 +107,11 @@ def _print(findings: Findings, path: Path) -> None:
         for blamed in pair.examples:
             leaning = f"is in {blamed.mission} but reads like {blamed.resembles}"
             say(f"  {path}:{blamed.line}: {quoted(blamed.example)} {leaning}")
-    if findings.thin:
-        say(
-            f"few examples: {', '.join(findings.thin[:10])}. Under {_ENOUGH}, expect no_match for other ways of asking."
-        )
     if findings.confusable:
         say("Move an example that is misplaced, add more like one that is right, or merge the two missions.")
+    if thin := findings.thin:
+        names = ", ".join(thin[:_MOST_NAMED]) + (f" and {len(thin) - _MOST_NAMED} more" if thin[_MOST_NAMED:] else "")
+        say(f"few examples: {names}. With fewer than {_ENOUGH}, a mission misses other ways of asking.")
     for probe in findings.live:
         say(f"{'ok' if probe.ok else 'FAILED'}: {probe.name}: {probe.detail}")
     if not findings.errors:

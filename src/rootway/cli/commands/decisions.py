@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rootway.cli.options import config_option, filter_options, json_option, open_store, state_option
-from rootway.cli.output import printable, say, say_json, say_table
+from rootway.cli.output import printable, say_json, say_table
 from rootway.contracts.rendering import timestamp
 
 if TYPE_CHECKING:
@@ -39,10 +39,9 @@ def command(limit: int, export: str | None, config: Path, state: str | None, as_
         _write_csv(row for page in ledger.pages(db, query) for row in _rows(page))
     elif as_json:
         say_json([record.decision.to_dict() for record in ledger.newest(db, query, limit)])
-    elif rows := list(_rows(ledger.newest(db, query, limit))):
-        say_table(_COLUMNS, rows)
     else:
-        say("No decision matches.")
+        hint = " --mission takes the name as the roster spells it, not an alias." if filters["mission"] else ""
+        say_table(_COLUMNS, _rows(ledger.newest(db, query, limit)), empty=f"No decision matches.{hint}")
 
 
 def _rows(records: Iterable["Record"]) -> Iterator[tuple[str, ...]]:

@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from rootway.cli.options import config_option, json_option, open_known_router, state_option
-from rootway.cli.output import say, say_json, say_table
+from rootway.cli.output import say_json, say_table
 from rootway.contracts.terms import Access
 
 
@@ -32,7 +32,5 @@ def command(
     gates = router.runtime.notices.refresh().missions
     if as_json:
         say_json(gates)
-    elif gates:
-        say_table(("mission", "gate"), list(gates.items()))
     else:
-        say("No mission is gated.")
+        say_table(("mission", "gate"), gates.items(), empty="No mission is gated.")

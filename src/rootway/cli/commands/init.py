@@ -1,12 +1,11 @@
 """`rootway init`: write a starter roster."""
 
-import shlex
 from importlib import resources
 from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, state_option
+from rootway.cli.options import config_option, follow_up, state_option
 from rootway.cli.output import say
 from rootway.cli.writing import write_new_roster
 
@@ -24,7 +23,5 @@ def command(config: Path, state: str | None) -> None:
     write_new_roster(config, f"# yaml-language-server: $schema={_SCHEMA}\n".encode() + starter)
     if not (schema := config.with_name(_SCHEMA)).exists():
         write_new_roster(schema, schema_text())
-    option = "" if config == Path("rootway.yaml") else f" --config {shlex.quote(str(config))}"
-    option += f" --state {shlex.quote(state)}" if state and "://" not in state else ""
     say(f"Wrote {config}, which points editors to {_SCHEMA}. Route a turn with:")
-    say(f'\n  rootway try{option} "why was I charged twice?"')
+    say(f'\n  {follow_up("try")} "why was I charged twice?"')

@@ -67,7 +67,7 @@ def list_(config: Path, state: str | None, as_json: bool) -> None:
         (k.id, k.name, k.role, ",".join(k.groups), "yes" if k.text else "no", str(k.rate), k.created, k.revoked or "")
         for k in shown
     ]
-    say_table(("id", "name", "role", "groups", "text", "rate", "created", "revoked"), rows)
+    say_table(("id", "name", "role", "groups", "text", "rate", "created", "revoked"), rows, empty="No key is stored.")
 
 
 @command.command()

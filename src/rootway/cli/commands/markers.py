@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
-from rootway.cli.output import say, say_json, say_table
+from rootway.cli.options import config_option, json_option, open_known_router, open_router, state_option
+from rootway.cli.output import say_json, say_table
 from rootway.contracts.errors import InputError
 from rootway.contracts.markers import WORKSPACE, MarkerView
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rootway.runtime.colony import Colony
 
 _MAX_SNAPSHOT_BYTES = 256 << 20
+_HEAD = ("region", "type", "intensity", "steering", "half-life", "from", "tags", "payload")
 _USAGE = {
     "list": ("[REGION]", (0, 1)),
     "place": ("TYPE REGION", (2,)),
@@ -65,7 +66,7 @@ def command(
         raise click.UsageError(f"write it as: rootway markers {action} {usage}")
     if action == "list" and len(tags) > 1:
         raise click.UsageError("list takes one --tag")
-    colony = open_router(config, state).colony
+    colony = (open_known_router if action in ("place", "remove") else open_router)(config, state).colony
     if action == "list":
         region = arguments[0] if arguments else WORKSPACE
         _show(colony.markers.read(region, type=kind, tag=tags[0] if tags else None, limit=limit), as_json)
@@ -95,12 +96,8 @@ def _json(source: str, text: str) -> object:
 def _show(markers: list[MarkerView], as_json: bool) -> None:
     if as_json:
         say_json({"markers": markers})
-    elif markers:
-        say_table(
-            ("region", "type", "intensity", "steering", "half-life", "from", "tags", "payload"), map(_row, markers)
-        )
     else:
-        say("No markers.")
+        say_table(_HEAD, map(_row, markers), empty="No markers.")
 
 
 def _row(marker: MarkerView) -> tuple[object, ...]:

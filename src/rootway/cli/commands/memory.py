@@ -44,13 +44,16 @@ def command(
         ]
         say_json({"confusions": pairs, "affinities": affinities, "quarantines": list(notices.quarantines.values())})
         return
+    if affinities:
+        say("Turns by mission: corrected by an operator (strong) or a user (unreviewed), or let stand (weak).")
     say_table(
         ("mission", "strong", "unreviewed", "weak"),
-        [(m, str(s.strong), str(s.unreviewed), str(s.weak)) for m, s in affinities.items()],
+        [(mission, labels.strong, labels.unreviewed, labels.weak) for mission, labels in affinities.items()],
+        empty="Nothing has been derived from history yet.",
     )
     if confusions:
-        say("")
-        rows = [(*pair, str(labels.strong), str(labels.unreviewed)) for pair, labels in confusions.items()]
+        say("\nMissions that were confused.")
+        rows = [(*pair, labels.strong, labels.unreviewed) for pair, labels in confusions.items()]
         say_table(("routed to", "belonged to", "strong", "unreviewed"), rows)
     for number, held in enumerate(notices.quarantines.values(), 1):
         say(f"Quarantine {number}: {timestamp(held.since)} to {timestamp(held.until)} {held.reason}".rstrip())

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from rootway.cli.options import config_option, json_option, open_known_router, state_option
-from rootway.cli.output import say, say_json, say_table
+from rootway.cli.output import say_json, say_table
 from rootway.contracts.rendering import timestamp
 
 _COLUMNS = ("decision", "at", "state", "mission", "targets", "settled_by")
@@ -33,7 +33,6 @@ def command(
     ]
     if as_json:
         say_json(rows)
-    elif rows:
-        say_table(_COLUMNS, [[value or "" for value in row.values()] for row in rows])
     else:
-        say("There are no receipts." if everything else "No outcome is unknown.")
+        empty = "There are no receipts." if everything else "No outcome is unknown."
+        say_table(_COLUMNS, [[value or "" for value in row.values()] for row in rows], empty=empty)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, follow_up, json_option, open_router, state_option
 from rootway.cli.output import say
 from rootway.cli.prompting import turns
 from rootway.cli.results import report, succeeded
@@ -26,7 +26,7 @@ def command(
 
     Without TEXT, each line that you type is the next turn of one thread. With -, all of standard input is one turn.
     """
-    delivery = open_router(config, state, background=not words).delivery
+    delivery = open_router(config, state, background=not words, lazy=False).delivery
     thread = thread or (None if words else f"run-{uuid.uuid4().hex[:8]}")
 
     ok, streamed = True, False
@@ -43,6 +43,6 @@ def command(
             say("")
         report(result, as_json, streamed=streamed)
         if result.approval and words and not as_json:
-            say(f"From the shell: rootway approve {result.approval}", err=True)
+            say(f"From the shell: {follow_up('approve', result.approval)}", err=True)
         ok = succeeded(result)
     click.get_current_context().exit(0 if ok else 1)

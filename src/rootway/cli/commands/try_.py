@@ -33,7 +33,7 @@ def command(
     """
     if batch and (words or thread):
         raise click.UsageError("--batch reads standard input, and takes neither TEXT nor --thread")
-    router = open_router(config, state)
+    router = open_router(config, state, lazy=False)
     if batch:
         _route_lines(router, as_json)
         return

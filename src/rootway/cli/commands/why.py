@@ -29,9 +29,8 @@ def command(
     else:
         record = ledger.get(store.facts, decision.strip().lower())
     if record is None:
-        raise NotFoundError(
-            f"there is no such decision{f' as {decision}' if decision else ''}; `rootway decisions` lists them"
-        )
+        missing = f"no such decision as {decision}" if decision else "no decision to explain"
+        raise NotFoundError(f"there is {missing}; `rootway decisions` lists them")
     account = read_account(store.facts, record)
     kept = content.get(store.texts, record.decision.id) if with_text else {}
     texts = {kind: kept[kind].decode() for kind in content.READABLE if kind in kept}

@@ -50,14 +50,15 @@ function stacked(series) {
 
 function options(element, series, format, bars, onPoint) {
   const axis = { stroke: colour(element, "muted"), font: "11px system-ui", ticks: { show: false } };
-  const margin = (chart) => (bars ? (chart.data[0][1] - chart.data[0][0]) / 2 : 0);
+  // Room for half a bar, or for an axis on either side of a lone reading.
+  const margin = (times) => (times.length === 1 ? 30 : bars ? (times[1] - times[0]) / 2 : 0);
   return {
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: !bars && undefined } },
     padding: [8, 26, 0, 0],
     hooks: { setCursor: [(chart) => onPoint(chart.cursor.idx)] },
     scales: {
-      x: { range: (chart, min, max) => [min - margin(chart), Math.max(max, min + 1) + margin(chart)] },
+      x: { range: ({ data: [times] }) => [times[0] - margin(times), times.at(-1) + margin(times)] },
       y: { range: (_, __, max) => [0, (max || 1) * 1.1] },
     },
     axes: [

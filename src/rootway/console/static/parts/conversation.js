@@ -88,7 +88,9 @@ const Exchange = ({ said, text, decision, status, agent, model, approval, shown,
       ${status && status !== "completed" && status !== "not_run" && html`<${Badge} term=${status} />`}
       <small>${[RUNGS[decision.rung].label, agent ?? model].filter(Boolean).join(" · ")}</small>
     </button>
-    ${text && html`<p dir="auto">${approval ? html`<${Held} text=${text} />` : text}</p>`}
+    ${text && html`<p dir="auto">
+      ${approval ? html`<${Held} text=${text} />` : status === "failed" ? html`<${Prose} text=${text} />` : text}
+    </p>`}
     ${send && approval && html`<div class="row">
       <button class="primary" onClick=${() => send(`/approve ${approval}`)}>Approve</button>
       <button onClick=${() => send(`/deny ${approval}`)}>Deny</button>
