@@ -47,6 +47,12 @@ def mistakes(router: Router, cases: Sequence[Case]) -> list[tuple[Decision, Case
     return wrong
 
 
+def correct_all(router: Router, cases: Sequence[Case]) -> None:
+    for decision, case in mistakes(router, cases):
+        if "mission" in case and not decision.control:
+            router.correct(decision, case["mission"])
+
+
 def errors_under(router: Router, cases: Sequence[Case]) -> list[Case]:
     """With the router's artifacts, and without its memory of the corrections."""
     live = router.runtime.live
@@ -82,9 +88,7 @@ def trial(loaded: LoadedConfig, seen: Sequence[Case], unseen: Sequence[Case], be
 def swap_under_load(loaded: LoadedConfig, seen: Sequence[Case]) -> str:
     """One router learns and activates. Another, on the same state, routes all the while that it picks that up."""
     with TemporaryDirectory() as state, Router(loaded, state) as learner, Router(loaded, state) as server:
-        for decision, case in mistakes(learner, seen):
-            if "mission" in case and not decision.control:
-                learner.correct(decision, case["mission"])
+        correct_all(learner, seen)
         candidate = learner.learn()
         if candidate.status != "ready":
             return "the candidate was refused"
@@ -98,17 +102,33 @@ def swap_under_load(loaded: LoadedConfig, seen: Sequence[Case]) -> str:
         return f"live after {time.perf_counter() - began:.1f} s; the slowest turn meanwhile took {slowest * 1e3:.0f} ms"
 
 
+def start_again(loaded: LoadedConfig, seen: Sequence[Case]) -> str:
+    def start(state: str) -> float:
+        began = time.perf_counter()
+        with Router(loaded, state):
+            return time.perf_counter() - began
+
+    with TemporaryDirectory() as state:
+        with Router(loaded, state) as router:
+            correct_all(router, seen)
+            plain = start(state)
+            lessons = len(router.learn(activate=True).learned.lessons)
+        return f"a start takes {plain:.2f} s, and {start(state):.2f} s with {lessons:,} learned examples"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--wrong", type=float, nargs="+", help="only the end of the curve, with these shares wrong")
     parser.add_argument("--swap", action="store_true", help="instead, time an activation on a busy router")
+    parser.add_argument("--start", action="store_true", help="instead, time a start with learned examples")
     arguments = parser.parse_args()
-    if arguments.swap:
+    if arguments.swap or arguments.start:
+        measure = swap_under_load if arguments.swap else start_again
         for folder in arguments.corpora:
             seen = split(read_cases(folder), arguments.seed)[0]
-            print(f"{folder.name}: {swap_under_load(load_config(folder / 'rootway.yaml'), seen)}")
+            print(f"{folder.name}: {measure(load_config(folder / 'rootway.yaml'), seen)}")
         return
     print("| Corpus | Turns | Wrong | Corrections | Errors on unseen turns | Cut | Corrected, still wrong | s (CPU) |")
     print("|---|---|---|---|---|---|---|---|")

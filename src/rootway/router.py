@@ -74,12 +74,14 @@ class Router:
 
         A `lazy` one loads its models only when it first decides, so it opens quickly to gate, correct or forget.
         """
-        self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts, lazy=lazy)
+        self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts, lazy=True)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)
         self.learning = Learner(self.runtime, pinned=artifacts is not FACTORY, background=background)
         if loaded.config.legacy:
             self.migration.engage()
+        if not lazy:
+            self.runtime.load()  # Only now is it known what has been learned.
 
     @classmethod
     def from_file(

@@ -139,7 +139,8 @@ def test_a_follow_up_that_was_pulled_from_its_thread_teaches_staying(router):
     router.correct(converse(router, "billing", "t", "What is our parental leave policy?"), "billing")
     (lesson,) = router.learn().learned.lessons
     assert (lesson.mission, lesson.follows) == ("billing", True)
-    assert assemble(Learned(lessons=(lesson,)), {lesson.decision: "words"}).examples == {None: [("words", 0.5)]}
+    artifacts = assemble(Learned(lessons=(lesson,)), {lesson.decision: "words"}, router.runtime.store)
+    assert artifacts.examples == {None: [("words", 0.5)]}
 
 
 FOLLOW_UP = "what is the address of their main office?"

@@ -9,6 +9,7 @@ from rootway.contracts.evidence import Evidence
 from rootway.contracts.ids import time_of
 from rootway.contracts.terms import GENERAL
 from rootway.learning.artifacts import ARTIFACTS, NOTHING, Learned, Lesson, Rule
+from rootway.learning.caches import StoredCache, TrialCache
 from rootway.learning.controller import Controller, address_of
 from rootway.learning.rules import RuleBook, phrase_of
 from rootway.learning.wording import Wording
@@ -25,7 +26,8 @@ def active_artifacts(store: Store, config: Config) -> Artifacts:
         return FACTORY
     notices = Notices(store.facts)
     notices.catch_up()
-    return assemble(learned, read_sources(learned, Wording(store.texts, config), notices.is_quarantined))
+    requests = read_sources(learned, Wording(store.texts, config), notices.is_quarantined)
+    return assemble(learned, requests, store, on_trial=True)
 
 
 def usable_sources(learned: Learned, is_quarantined: Callable[[float], bool]) -> list[Lesson]:
@@ -40,8 +42,11 @@ def read_sources(learned: Learned, wording: Wording, is_quarantined: Callable[[f
     return wording.requests((lesson.decision, lesson.typed) for lesson in usable_sources(learned, is_quarantined))
 
 
-def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
-    """A turn that is not among `requests` teaches nothing, and the id then says that the set is no longer whole."""
+def assemble(learned: Learned, requests: Mapping[str, str], store: Store, *, on_trial: bool = False) -> Artifacts:
+    """A turn that is not among `requests` teaches nothing, and the id then says that the set is no longer whole.
+
+    Its fit is kept in the store, unless it is only `on_trial`.
+    """
     if learned == NOTHING:
         return FACTORY
     examples: dict[str | None, list[tuple[str, float]]] = {}
@@ -50,6 +55,7 @@ def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
             mission = None if lesson.mission == GENERAL or lesson.follows else lesson.mission
             examples.setdefault(mission, []).append((request, lesson.weight))
     lost = sorted({lesson.decision for lesson in learned.sources()} - requests.keys())
+    cache = StoredCache(store, [lesson.decision for lesson in learned.lessons if lesson.decision in requests])
     return Artifacts(
         id=address_of(learned) + (f"-{address_of(lost)[:6]}" if lost else ""),
         examples=examples,
@@ -57,6 +63,7 @@ def assemble(learned: Learned, requests: Mapping[str, str]) -> Artifacts:
         rule=_rule(learned.rules, requests),
         confused=frozenset((pair.routed, pair.belonged) for pair in learned.confusions),
         priors={mission: support.strong for mission, support in learned.priors.items()},
+        cache=TrialCache(cache) if on_trial else cache,
     )
 
 

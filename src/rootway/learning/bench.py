@@ -3,9 +3,12 @@
 import copy
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
+from threadpoolctl import threadpool_limits
 
 from rootway.contracts.reasoning import Encoder, Floats
 from rootway.contracts.record import Record
@@ -54,8 +57,24 @@ class Bench:
         self.active = copy.copy(live)
         self.active.encoder = self._parts.encoder
 
-    def build(self, learned: Learned) -> LiveState:
-        return LiveState(self._live.loaded, self._parts, assemble(learned, self._requests))
+    def build(self, learned: Learned, *, on_trial: bool = False) -> LiveState:
+        """Unless it is only `on_trial`, its fit is kept, so that no router has to repeat it at an activation."""
+        artifacts = assemble(learned, self._requests, self._past.store, on_trial=on_trial)
+        return LiveState(self._live.loaded, self._parts, artifacts)
+
+    def try_each(self, sets: Sequence[Learned]) -> list[LiveState]:
+        """Side by side. The limit is the whole process's, so no fit may lift it while another runs."""
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(len(sets)) as pool:
+            return list(pool.map(partial(self.build, on_trial=True), sets))
+
+    def encode_ahead(self) -> None:
+        """The turns that needed the encoder mostly will again, and it takes every core only for many at once."""
+        if encoder := self._parts.encoder:
+            doubtful = (
+                r.decision.id for r, _ in self.recent if any(e.source == "semantic" for e in r.decision.evidence)
+            )
+            requests = (self._requests[id] for id in doubtful if id in self._requests)
+            encoder.encode([self._live.scorer.read(request).focus for request in requests])
 
     def subject(self, name: str, state: LiveState) -> Subject:
         """It has no memory of corrections, and asks no model, so users' text goes nowhere."""

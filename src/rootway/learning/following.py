@@ -99,7 +99,7 @@ class Follower:
             return
         wording = Wording(runtime.store.texts, runtime.live.config)
         requests = read_sources(learned, wording, runtime.notices.is_quarantined)
-        runtime.replace_state(artifacts=assemble(learned, requests))
+        runtime.replace_state(artifacts=assemble(learned, requests, runtime.store))
         self._learned, self._sources = learned, set(requests)
 
     def _follow_ladder(self) -> Parts | None:

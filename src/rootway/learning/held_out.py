@@ -1,13 +1,16 @@
 """Whether new lessons help on turns that they were not made from, each in its own thread."""
 
 from collections import Counter
+from collections.abc import Container, Iterable
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rootway.contracts.decision import Decision
 from rootway.evaluation.corpus import text_key
 from rootway.evaluation.intervals import Difference, difference
+from rootway.learning.artifacts import Learned
 from rootway.learning.bench import Bench, PastTurn
 from rootway.learning.drafting import Draft
 from rootway.learning.experience import owner_of
@@ -40,23 +43,28 @@ def hold_out(bench: Bench, draft: Draft) -> HeldOut | None:
     stretches = [one for one in _stretches(turns) if any(record.decision.id in right for record, _ in one)]
     # Those with labels are dealt out first, so that each fold has its share of them.
     stretches.sort(key=lambda one: not any(record.decision.id in labels for record, _ in one))
+    folds = [[turn for stretch in stretches[fold::_FOLDS] for turn in stretch] for fold in range(_FOLDS)]
+    scored = [[record.decision for record, _ in held if record.decision.id in right] for held in folds]
+    fits = bench.try_each([_hiding(draft, decisions, known) for decisions in scored])
     changes: dict[str, tuple[int, str | None]] = {}
-    for fold in range(_FOLDS):
-        held = [turn for stretch in stretches[fold::_FOLDS] for turn in stretch]
-        scored = [record.decision for record, _ in held if record.decision.id in right]
-        hidden = {text_key(draft.requests[decision.id]) for decision in scored}
-        shown = tuple(
-            one
-            for one in draft.learned.lessons
-            if (one.decision, one.mission) in known or text_key(draft.requests[one.decision]) not in hidden
-        )
-        states = bench.active, bench.build(replace(draft.learned, lessons=shown))
-        before, after = (bench.routes(state, held) for state in states)
-        for decision in scored:
+    for held, decisions, fit in zip(folds, scored, fits, strict=True):
+        before, after = (bench.routes(state, held) for state in (bench.active, fit))
+        for decision in decisions:
             was, now = (routes[decision.id].destination == right[decision.id] for routes in (before, after))
             changes[decision.id] = now - was, decision.thread
     change = difference(changes.values())
     return HeldOut(change, len(labels), frozenset(id for id in labels if changes[id][0] > 0)) if change else None
+
+
+def _hiding(draft: Draft, decisions: Iterable[Decision], known: Container[tuple[str, str]]) -> Learned:
+    """The draft's set, without the new lessons that have the words of any of these turns."""
+    hidden = {text_key(draft.requests[decision.id]) for decision in decisions}
+    shown = tuple(
+        one
+        for one in draft.learned.lessons
+        if (one.decision, one.mission) in known or text_key(draft.requests[one.decision]) not in hidden
+    )
+    return replace(draft.learned, lessons=shown)
 
 
 def _stretches(turns: dict[str, PastTurn]) -> list[list[PastTurn]]:

@@ -47,6 +47,7 @@ class _Fit(Struct, frozen=True):
 
 def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence[Corpus]) -> Verdict:
     theirs, bench = _with_configured(extra, live.loaded), Bench(runtime, live, draft.experience, draft.requests)
+    bench.encode_ahead()
     fit = _fit(bench, draft)
     if suspects := _to_blame(fit):
         fit = _fit(bench, without(fit.draft, suspects))

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
@@ -27,6 +27,7 @@ from rootway.routing.classifier.scoring import Scoring
 from rootway.routing.classifier.scripts import for_any_script
 from rootway.routing.classifier.tables import VERSION, Tables, from_arrays, is_thorough, to_arrays
 from rootway.routing.classifier.words import SpelledVectors, WordVectors
+from rootway.runtime.cache import NO_CACHE, Cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +57,12 @@ def compile_scorers(
     *,
     encoder: Encoder | None = None,
     scorer: Scorer | None = None,
+    private: Cache = NO_CACHE,
 ) -> Scorers:
-    """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope."""
+    """Relative paths start at `folder`. `learned` adds weighted examples; those under None are out of scope.
+
+    Those are users' words, so what is made from them is kept only in the `private` cache, which `forget` reaches.
+    """
     with ThreadPoolExecutor(1) as aside:
         # Both load outside the interpreter's lock, so the one hides the other.
         if scorer is None:
@@ -68,7 +73,7 @@ def compile_scorers(
         inputs = ascii((gather(config, learned), encoder and encoder.id))
         return Scorers(scorer, encoder, problem, _digest(inputs).hex())
     vectors = load_word_vectors()
-    tables, examples, address = _compile(config, learned, vectors, encoder)
+    tables, examples, address = _compile(config, learned, vectors, encoder, private)
     scoring = Scoring(tables, examples, vectors)
     identity = _digest(repr((address, SCALES))).hex()
     return Scorers(Classifier(list(config.missions), scoring), encoder, problem, identity, is_thorough(tables))
@@ -86,23 +91,25 @@ def held_out(config: Config, folder: Path) -> list[HeldOut]:
 
 
 def _compile(
-    config: Config, learned: Learned, vectors: WordVectors, encoder: Encoder | None
+    config: Config, learned: Learned, vectors: WordVectors, encoder: Encoder | None, private: Cache = NO_CACHE
 ) -> tuple[Tables, list[Example], str]:
     names, declared = list(config.missions), gather(config, {})
     examples = gather(config, learned) if learned else declared
     address = _digest(ascii((VERSION, names, examples, vectors.id, encoder and encoder.id))).hex()
-    cache = ArrayCache()
+    shared = ArrayCache()
+    cache = shared if examples == declared else private
     if arrays := cache.get(f"tables-{address}"):
         tables = from_arrays(arrays)
     else:
-        texts = [example.text for example in examples]
-        encodings = _encode(texts, encoder, cache, {example.text for example in declared}) if encoder else None
+        encodings = None
+        if encoder:
+            known = _encode((example.text for example in declared), encoder, shared)
+            known |= _encode((example.text for example in examples if example.text not in known), encoder, private)
+            encodings = np.array([known[example.text] for example in examples], np.float32)
         # More threads gain little here, change the last digits, and crawl when other processes want the cores.
         with threadpool_limits(1, "blas"):
             tables = fit_tables(examples, len(names), vectors, encodings)
-        # Learned examples are users' words, which `rootway forget` could not reach in a cache.
-        if examples == declared:
-            cache.put(f"tables-{address}", to_arrays(tables))
+        cache.put(f"tables-{address}", to_arrays(tables))
     return tables, examples, address
 
 
@@ -123,7 +130,7 @@ def load_word_vectors() -> WordVectors:
         return SpelledVectors()
 
 
-def _encode(texts: Sequence[str], encoder: Encoder, cache: ArrayCache, keepable: Collection[str]) -> Floats:
+def _encode(texts: Iterable[str], encoder: Encoder, cache: ArrayCache | Cache) -> dict[str, Floats]:
     """Encodes only the texts that no earlier compilation has."""
     prefix = f"encodings-{_digest(encoder.id).hex()}-"
     missing = {_digest(text): text for text in texts}
@@ -134,12 +141,11 @@ def _encode(texts: Sequence[str], encoder: Encoder, cache: ArrayCache, keepable:
         if not missing.keys().isdisjoint(keys) and (pack := cache.get(name)):
             known |= {missing.pop(key): row for key, row in zip(keys, pack["vectors"], strict=True) if key in missing}
     if missing:
-        known.update(zip(missing.values(), encoder.encode(list(missing.values())), strict=True))
-    if keys := [key for key, text in missing.items() if text in keepable]:
-        listed = np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1)
-        rows = np.array([known[missing[key]] for key in keys])
-        cache.put(prefix + _digest(repr(keys)).hex(), {"keys": listed, "vectors": rows})
-    return np.array([known[text] for text in texts], np.float32)
+        rows = encoder.encode(list(missing.values()))
+        known.update(zip(missing.values(), rows, strict=True))
+        listed = np.frombuffer(b"".join(missing), np.uint8).reshape(len(missing), -1)
+        cache.put(prefix + _digest(repr(list(missing))).hex(), {"keys": listed, "vectors": rows})
+    return known
 
 
 def _digest(text: str) -> bytes:

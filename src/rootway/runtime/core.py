@@ -111,6 +111,13 @@ class Runtime:
         self.upkeep.every(300, self.notices.rebuild, first_after=300)
         _RUNTIMES.add(self)
 
+    def load(self) -> None:
+        """Stop being lazy: build this state now, and each later one before it is swapped in."""
+        with self._swapping:
+            self._on_late_build = None
+            self.live.reader.prepare()
+            self.live.effective  # noqa: B018
+
     def route(self, turn: Turn, executing: bool = False) -> Routed:
         return finish(self.route_turn(self, turn, INLINE, executing))
 

@@ -16,6 +16,7 @@ from rootway.providers.selection import Selector
 from rootway.routing import directives
 from rootway.routing.policy import Policy
 from rootway.routing.traffic import Traffic
+from rootway.runtime.cache import NO_CACHE, Cache
 
 if TYPE_CHECKING:
     from rootway.runtime.compiling import Scorers
@@ -44,6 +45,8 @@ class Artifacts:
     """Pairs of missions whose fast wins get a second look."""
     priors: Mapping[str, int] = field(default_factory=dict)
     """Reviewed labels by mission, for genuine ties."""
+    cache: Cache = field(default=NO_CACHE, compare=False)
+    """For what is fitted to `examples`."""
 
 
 FACTORY = Artifacts()
@@ -101,19 +104,26 @@ class LiveState:
             self._on_late_build(effective, self.encoder_problem)
         return effective
 
+    @property
+    def is_loaded(self) -> bool:
+        return "effective" in vars(self)
+
     def _build(self) -> EffectiveState:
+        return EffectiveState(self.manifest_with(self._scorers.id), governor=self.governor)
+
+    def manifest_with(self, scorers: str) -> Manifest:
+        """The id of the `scorers` is all of it that takes the models to find out."""
         parts, artifacts = self.parts, self.artifacts
-        components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": self._scorers.id}
+        components = {"engine": ENGINE_VERSION, "directives": directives.VERSION, "scorers": scorers}
         replaced = {"scorer": parts.scorer, "selector": parts.selector}
         components |= {slot: type(part).__qualname__ for slot, part in replaced.items() if part}
-        manifest = Manifest(
+        return Manifest(
             config=self.config,
             policy=parts.policy or artifacts.policy or Policy(),
             cedar=self.loaded.policy,
             components=components,
             artifacts=artifacts.id,
         )
-        return EffectiveState(manifest, governor=self.governor)
 
     @cached_property
     def _scorers(self) -> "Scorers":
@@ -122,7 +132,7 @@ class LiveState:
     def _compile(self) -> "Scorers":
         from rootway.runtime.compiling import compile_scorers
 
-        config, parts = self.config, self.parts
+        parts, artifacts, folder = self.parts, self.artifacts, self.loaded.path.parent
         return compile_scorers(
-            config, self.loaded.path.parent, self.artifacts.examples, encoder=parts.encoder, scorer=parts.scorer
+            self.config, folder, artifacts.examples, encoder=parts.encoder, scorer=parts.scorer, private=artifacts.cache
         )

@@ -9,7 +9,7 @@ from typing import Final
 from rootway.contracts.config import Retention
 from rootway.contracts.errors import StoreError, StoreUnavailableError
 from rootway.contracts.ids import first_id_at
-from rootway.store import approvals, content, fleet, leases, ledger, receipts, threads
+from rootway.store import approvals, content, derived, fleet, leases, ledger, receipts, threads
 from rootway.store.store import Store
 
 DECISIONS_IN_MEMORY: Final = 20_000
@@ -53,7 +53,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
         return max(floor, first_id_at(now - days * _DAY) if days is not None else "")
 
     erased = False
-    while content.expire(store.texts, older_than(retention.text_days), now):
+    while content.expire(store.texts, older_than(retention.text_days), now) + derived.sweep(store.texts):
         erased = True
         yield
     yield from threads.drop_idle(store.facts, older_than(retention.thread_days))

@@ -9,7 +9,7 @@ from rootway.contracts.errors import InputError, StoreError, StoreUnavailableErr
 from rootway.contracts.ids import time_of
 from rootway.runtime.erasures import Erasures
 from rootway.runtime.upkeep import TICK
-from rootway.store import approvals, content
+from rootway.store import approvals, content, derived
 from rootway.store.content import Item
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class Texts:
         now = time.time()
         self._erasures.announce(thread, user, before, now)
         erased = content.erase(store.texts, thread, user, before)
+        derived.sweep(store.texts)
         for approval in approvals.pending(store.facts, now):
             if approval.id in erased:
                 approvals.settle(store.facts, approval.id, "cancelled", "forget", now)
