@@ -80,6 +80,9 @@ def _ask(runtime: "Runtime", record: Record, asked: AskModel, senses: Senses) ->
     long = len(senses.request) > asked.budget.context_characters
     text = senses.reading.focus if long and senses.reading else senses.request
     intake = replace(record.intake, id=new_id(time.time()))
+    belonged = runtime.notices.corrected_to.get(record.decision.id)
+    if record.decision.data == "local_only" or belonged in runtime.live.governor.local_only:
+        asked = replace(asked, data="local_only")
 
     async def asking() -> Evidence | None:
         return await runtime.services.ask_model(asked, text, intake, senses.live, INLINE)
