@@ -47,7 +47,7 @@ def test_a_process_is_started_only_for_a_job_that_repays_it(monkeypatch):
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     for wall, cpu, finished, left, deserved in (
         (9.0, 9.0, 1, 99, 0),
-        (0.2, 0.2, 2, 15, 0),
+        (0.2, 0.2, 2, 8, 0),
         (0.2, 0.2, 2, 99, 2),
         (0.6, 0.2, 2, 99, 0),
     ):

@@ -4,11 +4,16 @@ import json
 
 import pytest
 
+from rootway import Router
+from rootway.config import load_config
 from rootway.contracts.errors import ConfigError, InputError, NotPermittedError
 from rootway.contracts.turn import Principal
 from rootway.learning.errors import GatesFailedError, NothingToRollBackError, StaleProposalError
+from rootway.migration import replaying
 from rootway.migration.errors import MigrationError
+from rootway.runtime.past import Past
 from rootway.server import Server
+from tests.evaluation.scripted import count_calls
 from tests.migration import keywords
 from tests.migration.desk import CASES, CHARGED, MISSIONS, PRINTER, RESET, put_at, tally
 from tests.server.serving import running
@@ -90,6 +95,22 @@ def test_evidence_lapses_with_the_roster_and_replay_renews_it(desk, router):
     assert (router.migration.promotions(), tally(router, "clear").compared) == ([], 0)
     assert router.migration.replay().compared == 2
     assert desk.blocking(router, "limited", "clear") == ()
+
+
+def test_replay_finds_the_same_on_two_cores(router, monkeypatch):
+    put_at(router, "replay_only")
+    for text in [*CASES] * 3:
+        router.route(text)
+    monkeypatch.setattr(replaying, "_PIECE", 1)
+    here = count_calls(monkeypatch, Past, "records")
+
+    def replayed(workers):
+        counts, found = router.migration.replay(workers=workers), router.migration.disagreements()
+        return counts, [(each.decision, each.legacy.target, each.rootway.target) for each in found]
+
+    alone = replayed(1)
+    assert (alone[0].compared, alone[0].different, len(here)) == (12, 3, 12)
+    assert (replayed(2), len(here) < 24) == (alone, True)
 
 
 def test_a_decision_that_does_not_replay_stops_the_migration(desk, router):
@@ -193,3 +214,17 @@ def test_the_server_sheds_shadow_first(router):
     assert (server.pressure.shed, router.migration.observer.paused) == (("shadow",), True)
     server.pressure.update(0.0)
     assert not router.migration.observer.paused
+
+
+def test_looking_at_the_evidence_loads_no_model_and_shows_the_same(desk, router, monkeypatch):
+    def status():
+        with Router(load_config(desk.path), desk.state, lazy=True) as lazy:
+            return lazy.migration.status()
+
+    gather(put_at(router, "shadow"))
+    promotion = router.migration.propose("limited", ["clear"], cases=[desk.cases])
+    expected = router.migration.status()
+    monkeypatch.delattr("rootway.runtime.compiling.compile_scorers")
+    assert (status(), expected.awaiting_decision, tally(router, "clear").compared) == (expected, [promotion.id], 2)
+    desk.write(MISSIONS | {"people": {"examples": ["How many holidays do I have left?"]}})
+    assert (status().awaiting_decision, sum(each.compared for each in status().workloads)) == ([], 0)

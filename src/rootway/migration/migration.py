@@ -88,10 +88,11 @@ class Migration:
         self.observer.drain()
         return self._review.classify_from(self._corpora(cases, None), by)
 
-    def replay(self, since: float | None = None) -> replaying.Replayed:
+    def replay(self, since: float | None = None, *, workers: int | None = None) -> replaying.Replayed:
         """Compare the routers again on the turns whose text is kept."""
         self.observer.drain()
-        return replaying.replay(self._runtime, self._legacy(), self._review, self._handover.current().plan, since)
+        plan = self._handover.current().plan
+        return replaying.replay(self._runtime, self._legacy(), self._review, plan, since, workers)
 
     def propose(
         self,
@@ -130,6 +131,7 @@ class Migration:
         self.observer.drain()
         proposal = self._proposal(promotion)
         self._handover.running()
+        self._runtime.load()  # The encoder's files may have changed too.
         if staleness := self._staleness(proposal):
             raise StaleProposalError(f"{staleness} since promotion {promotion} was judged; gather the evidence again")
         is_final = self._controller.read(proposal.value, Plan).at_least("production")
@@ -287,7 +289,7 @@ class Migration:
         if taken and taken.at > proposal.at and any(item.holds_back for item in self.inventory.items()):
             return "an item of the inventory has come under investigation"
         then = self._controller.read(proposal.value, Plan).checkpoint
-        changed = then is None or then.state != self._runtime.live.effective.id
+        changed = then is None or not self._review.is_current(then.state)
         return "the config or what rootway has learned has changed" if changed else None
 
     def _receipt(self, move: Activation) -> Receipt:

@@ -18,7 +18,7 @@ from rootway.migration.plan import WORKLOADS, Verdict, owner_at
 from rootway.migration.views import Disagreement, Tally
 from rootway.runtime.checks import check_id
 from rootway.runtime.core import Runtime
-from rootway.store import comparisons
+from rootway.store import comparisons, ledger
 
 if TYPE_CHECKING:
     from rootway.evaluation import Corpus
@@ -46,20 +46,20 @@ class Review:
         notices = self._runtime.notices
         notices.refresh()
         reviews = map(_finding, comparisons.all_verdicts(self._db))
-        return Findings(reviews, notices.corrections(), self._runtime.live.effective.eligibility)
+        return Findings(reviews, notices.corrections(), self._runtime.live.governor.eligibility)
 
     def disagreements(self) -> list[Disagreement]:
         """Oldest first. A review takes the first of each class, so that nobody picks the flattering ones."""
         live, findings, seen = self._runtime.live, self.findings(), Counter[Workload]()
         sample = live.config.legacy.review if live.config.legacy else 0
         listed = []
-        for comparison in map(_comparison, comparisons.differing(self._db, live.effective.id)):
+        for comparison in map(_comparison, comparisons.differing(self._db, self._state())):
             seen[comparison.workload] += comparison.legacy.disposition != "router_failure"
             listed.append(_disagreement(comparison, findings, seen[comparison.workload] <= sample))
         return listed
 
     def tallies(self, disagreements: Sequence[Disagreement]) -> list[Tally]:
-        counts = comparisons.counts(self._db, self._runtime.live.effective.id)
+        counts = comparisons.counts(self._db, self._state())
         in_force, tallies = self._handover.current(), []
         for workload in WORKLOADS:
             own = [each for each in disagreements if each.workload == workload]
@@ -102,7 +102,7 @@ class Review:
             belongs = _label(comparison, verdict, mission)
             fingerprint = None if comparison.workload == "follow_up" else comparison.fingerprint
             finding = Finding(decision, fingerprint, by.id, time.time(), belongs, verdict, comparison.pair)
-            findings = Findings([finding], (), self._runtime.live.effective.eligibility)
+            findings = Findings([finding], (), self._runtime.live.governor.eligibility)
             if verdict not in (None, derived := findings.verdict(comparison)):
                 raise InputError(f"if the turn belonged to {belongs}, the verdict is {derived}, not {verdict}")
             rows.append((decision, finding.at, _encode(finding)))
@@ -112,6 +112,22 @@ class Review:
         if stops:
             self._handover.stop(stops[0])
         return classified
+
+    def is_current(self, state: str) -> bool:
+        """A router that has loaded no model takes its scorers to be those that were recorded with the same config."""
+        live = self._runtime.live
+        if live.is_loaded:
+            return state == live.effective.id
+        if (recorded := ledger.get_state(self._db, state)) is None:
+            return False
+        scorers = msgspec.json.decode(recorded)["components"]["scorers"]
+        return msgspec.json.encode(live.manifest_with(scorers)) == recorded
+
+    def _state(self) -> str:
+        """Only the comparisons under it count."""
+        if (live := self._runtime.live).is_loaded:
+            return live.effective.id
+        return next(filter(self.is_current, comparisons.states(self._db)), "")
 
     def _target(self, mission: str) -> str:
         return mission if mission == GENERAL else self._runtime.mission_named(mission)

@@ -1,7 +1,7 @@
 """What rootway would decide. This module is given no store and can import none, nor anything that dispatches."""
 
 from contextvars import ContextVar
-from typing import Final
+from typing import Final, Self
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from rootway.contracts.decision import HELD, Decision
 from rootway.contracts.directives import NO_DIRECTIVES
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Workload
-from rootway.contracts.record import Intake
+from rootway.contracts.record import Intake, Record
 from rootway.contracts.thread import Snapshot
 from rootway.contracts.turn import Turn
 from rootway.engine import requests
@@ -34,6 +34,12 @@ class Scene(Struct, frozen=True, gc=False):
     live: LiveState
     history: History
     authority: Authority | None
+    no_match_share: float | None = None
+
+    @classmethod
+    def of(cls, turn: Turn, record: Record, live: LiveState, history: History, authority: Authority | None) -> Self:
+        then = record.intake
+        return cls(turn, then.at, record.fingerprint, then.snapshot, live, history, authority, then.no_match_share)
 
 
 def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = True) -> Decision:
@@ -55,7 +61,7 @@ def predict(scene: Scene, legacy: Evidence | None = None, *, reasons: bool = Tru
         typed=typed,
         data=turn.data,
         legacy=legacy,
-        no_match_share=traffic.share if (traffic := live.traffic_of(turn.principal.id)) else None,
+        no_match_share=scene.no_match_share,
     )
 
     def answer(asked: requests.Request) -> object:

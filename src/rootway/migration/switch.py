@@ -74,6 +74,8 @@ class Switch:
             snapshot, in_force = await waiter.store(self._open, runtime, key)
         except StoreError:
             snapshot, in_force = NEW_THREAD, self._handover.last_known  # Commit finds that out for itself.
+        if turn.visit and turn.visit.snapshot:
+            snapshot = turn.visit.snapshot  # Chats that begin alike share a row.
         if not turn.text.isascii():
             turn = replace(turn, text=turn.text.encode(errors="replace").decode())
         if echoes := legacy.waiting_with(turn.text):
@@ -85,8 +87,7 @@ class Switch:
         routed, reply, compares = await attempt.run(snapshot, in_force)
         if compares:
             record, notices = routed.record, runtime.notices
-            at, snapshot = record.intake.at, record.intake.snapshot
-            scene = Scene(turn, at, record.fingerprint, snapshot, routed.live, notices.history, notices.authority)
+            scene = Scene.of(turn, record, routed.live, notices.history, notices.authority)
             if record.findings.epoch == notices.authority.epoch:
                 self._observer.add(Sighting(scene, record, legacy, reply), runtime.shedding)
         return routed
@@ -126,7 +127,8 @@ class _Attempt(Struct, gc=False):
     async def _classed(self, snapshot: Snapshot, in_force: InForce) -> Mandate:
         runtime, turn, notices = self._runtime, self._turn, self._runtime.notices
         fingerprint = runtime.fingerprint(turn.text) if notices.history.corrections else b""
-        scene = Scene(turn, time.time(), fingerprint, snapshot, self._live, notices.history, notices.authority)
+        share = traffic.share if (traffic := self._live.traffic_of(turn.principal.id)) else None
+        scene = Scene(turn, time.time(), fingerprint, snapshot, self._live, notices.history, notices.authority, share)
         ours = await self._waiter.compute(partial(predict, scene, reasons=not runtime.shedding))
         mandate = in_force.mandate(workload_of(ours))
         if mandate.stage == "advisory" and (ours.mission or ours.disposition == "no_match"):

@@ -19,7 +19,7 @@ Opener = Callable[[], AbstractContextManager[Callable[[Piece], Done]]]
 MAX_WORKERS: Final = 64
 _USUAL_WORKERS: Final = 4
 """Each process loads the models for itself, so more are started only on request."""
-_WORTH_A_PROCESS: Final = 2.0
+_WORTH_A_PROCESS: Final = 1.0
 """Seconds of work that repay the start of one."""
 _UNHINDERED: Final = 0.7
 """With a smaller share of a core than this, the machine is busy, and another process would only add to that."""

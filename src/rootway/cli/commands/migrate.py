@@ -10,7 +10,7 @@ import click
 from rootway.cli import migration_reports as reports
 from rootway.cli.options import config_option, json_option, open_router, state_option
 from rootway.cli.output import say, say_json
-from rootway.cli.packets import PATH, html_option, write_page
+from rootway.cli.packets import PATH, html_option, workers_option, write_page
 from rootway.cli.times import MOMENT
 from rootway.contracts.legacy import Stage, Workload
 from rootway.migration.plan import Condition, Fate, Verdict
@@ -125,9 +125,10 @@ def label(router: "Router", cases: tuple[Path, ...]) -> object:
 
 @step("replay", reports.replayed)
 @click.option("--since", type=MOMENT, help="An age such as 2h, or an ISO date and time.")
-def replay(router: "Router", since: float | None) -> object:
+@workers_option
+def replay(router: "Router", since: float | None, workers: int | None) -> object:
     """Compare the routers again on past turns, after the roster has changed."""
-    return router.migration.replay(since)
+    return router.migration.replay(since, workers=workers)
 
 
 @command.command()
