@@ -69,8 +69,7 @@ def test_the_prefilter_hides_no_directive(monkeypatch):
     turns += [(reader, f"{text} (£5, für 账单)") for reader, text in turns[::3]]
 
     def orders():
-        found = [(text, reader.read(text)[0]) for reader, text in turns]
-        return [(text, targets(said), said.release, said.correction, said.exclusions) for text, said in found]
+        return [(text, reader.read(text)) for reader, text in turns]
 
     filtered = orders()
     monkeypatch.setattr(Prefilter, "passes", lambda *_: True)

@@ -180,6 +180,11 @@ def test_names_in_any_script(name, text):
     assert DirectiveReader({name: [], "c": []}).read(text)[0].assignment == name
 
 
+@pytest.mark.parametrize("text", ["switch to home lab", "Home-Lab: is the disk full?", "have home lab check the disk"])
+def test_a_name_of_one_word_may_be_typed_as_two(text):
+    assert DirectiveReader({"homelab": []}).read(text)[0].assignment == "homelab"
+
+
 def test_resolving_a_name():
     reader = DirectiveReader({"billing": ["Finance"], "tier1": [], "sales": [], "scales": []})
     assert [reader.resolve(name) for name in ("BILLING", "finance", "bililng", "billin")] == ["billing"] * 4

@@ -97,6 +97,8 @@ def _bare(tokens: Sequence[Token], words: Sequence[str], names: Names) -> Iterat
             naming = _slipped(tokens, at, names)
         if naming is not None:
             name = words[at : naming.end]
+            if "".join(name) == naming.missions[0].lower():
+                name = ["".join(name)]  # "Home lab" is as rare a word as `homelab`.
             yield naming._replace(
                 everyday=_is_everyday(name) or (words[naming.end] == "mode" and MODES.issuperset(name)),
                 spoken=(SPOKEN.issuperset(name) and not tokens[at].initials)

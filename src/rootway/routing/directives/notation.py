@@ -45,6 +45,11 @@ class Notation:
         self._compiled = {name: _passing(test) for name, test in classes.items()}
         self._compiled[_ANY] = _passing(lambda word: word not in _NOT_WORDS)
 
+    @property
+    def words(self) -> frozenset[str]:
+        """Every word of the patterns compiled so far."""
+        return frozenset(piece for piece in list(self._compiled) if piece.islower())
+
     def compile(self, pattern: str) -> Pattern:
         return self._choice(_PIECE.findall(f"{pattern})")[::-1])
 

@@ -3,23 +3,31 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 
 from rootway.routing.directives import replies
 from rootway.routing.directives.names import name_key
+from rootway.routing.directives.phrases import NOTATION
 from rootway.routing.directives.vocabulary import MISSION_NOUNS, SPELLINGS, TEAM_NOUNS, slips, word_set
 
 SHORT = 2_000
 """In characters. A longer turn is tested a stretch at a time."""
 
-_FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
-_SEVERAL_CLAUSES = re.compile(r"[:,;(\[>=|\n]|[.!?-] ")
+Words = list[bytes]
+
+_PAUSE = b"."
+_FOLD = bytes(
+    ord(char.lower() if char.isascii() and char.isalnum() else " " if char in " \t'_-" else ".")
+    for char in map(chr, range(256))
+)
 _OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
-_PART = re.compile(r"[a-z0-9]+")
-_WIDELY_SHARED = 16
-_NEAR_THE_START = 6
-"""In letters: room for a "hey" or a "please"."""
+
+
+def _words(text: str) -> Words:
+    """Lower-case words of ASCII, with `_PAUSE` for punctuation and for anything else."""
+    return text.encode("ascii", "replace").translate(_FOLD).replace(_PAUSE, b" . ").split()
 
 
 def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
@@ -31,10 +39,14 @@ def _spelt(listed: Iterable[str]) -> frozenset[bytes]:
 
 _PLACES = "place agent team desk department route routing queue lane bucket assistant person specialist expert category"
 _ENDING = "release clear drop cancel end remove lift undo forget off more"
-# A turn may hold a directive that names no mission, or mistypes the name, if it has a word from each side of a row.
+_NEAR = 3
+"""In words."""
+# A turn may hold a directive that names no mission, or mistypes the name, if it has a word from each side of a row,
+# near one another.
 _TELLING = (
-    ("mission missions route routed router rootway reroute misrouted misfiled assign delegate meant unpin", ""),
-    ("send give pass hand forward ask pick handle belongs", "this it that everything these again from"),
+    ("mission missions route routed rootway reroute misrouted misfiled assign delegate meant unpin", ""),
+    ("router", "pick choose decide"),
+    ("send give pass hand forward ask handle belongs", "this it that everything these again"),
     ("send", "normally automatically yourself wherever normal usual freely"),
     ("bot routing", "wrong incorrect right bad back resume use stop normal normally auto automatic automatically"),
     ("routing", "regular usual default standard yourself own before to"),
@@ -42,7 +54,7 @@ _TELLING = (
     ("wrong", "one"),
     ("wanted asked", f"who {_PLACES}"),
     ("auto automatic normal default picking choosing deciding", "back use resume"),
-    ("lock pin pinned standing", f"{_ENDING} conversation to"),
+    ("lock pin pinned standing", f"{_ENDING} conversation this"),
     ("unlock release pinning locking", "conversation"),
     ("pick choose decide", "you where who yourself"),
 )
@@ -57,86 +69,97 @@ def _companions() -> dict[bytes, frozenset[bytes]]:
 
 
 _COMPANIONS = _companions()
-# Beside a name, any word that starts a frame is a cue, but for those that nearly every turn has.
-_COMMONPLACE = word_set("""
-    i we you me my the a an to for in on with is are can could would will do get need want like tell have how check look
-    see make set change help find please just be go work put read give what at
-""")
-_REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don"))
+_TELLING_WORDS = frozenset(_COMPANIONS)
+_REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don ."))
+_TITLES = _spelt(MISSION_NOUNS | TEAM_NOUNS)
+_BEFORE_ANY_VERB = _spelt(word_set(". have get hey hi yo dear hello under via using"))
+_BEFORE_NO_MISSION = _spelt(word_set("my our your his her their some any which much"))
+_ITEMS = _spelt(NOTATION.compile("ITEM | conversation | only | STOP").first)
 
 
 def is_telling(words: Iterable[str]) -> bool:
     """Whether the words could make a directive without a mission's name."""
-    return _tells(set(" ".join(words).encode("ascii", "replace").translate(_FOLD).split()))
+    return _tells(_words(" ".join(words)))
 
 
-def _tells(distinct: set[bytes]) -> bool:
-    return any(not distinct.isdisjoint(_COMPANIONS[word]) for word in distinct & _COMPANIONS.keys())
+def _tells(said: Words) -> bool:
+    return not _TELLING_WORDS.isdisjoint(said) and any(
+        word in _COMPANIONS and not _COMPANIONS[word].isdisjoint(said[max(at - _NEAR, 0) : at + _NEAR + 1])
+        for at, word in enumerate(said)
+    )
 
 
 @cache
-def _cues() -> frozenset[bytes]:
-    from rootway.routing.directives.rules import RULES
+def _grammar_words() -> frozenset[bytes]:
+    from rootway.routing.directives import grammar  # noqa: F401  Compiles every pattern.
 
-    return _spelt(
-        {word for rule in RULES for word in rule.frame.first} - _COMMONPLACE
-        | TEAM_NOUNS
-        | MISSION_NOUNS
-        | word_set("t now until rest default this it that everything these again from follows wanted handle belongs")
-    )
+    negated = (typed.removesuffix("t") for typed, spelt in SPELLINGS.items() if spelt.endswith(" not"))
+    return _spelt(NOTATION.words.union(negated, word_set(". s t d ll re ve m")))
+
+
+def _could_be_framed(said: Words, start: int, end: int) -> bool:
+    """False for a name among words that no frame has beside one, as in "my billing address"."""
+    after = said[end] if end < len(said) else _PAUSE
+    start -= start > 0 and said[start - 1] == b"the"
+    before = said[start - 1] if start else _PAUSE
+    if after in _TITLES or before in _BEFORE_ANY_VERB:
+        return True
+    if before in (b"a", b"an"):
+        return after in _ITEMS
+    return before not in _BEFORE_NO_MISSION and _grammar_words().issuperset((before, after))
 
 
 class Prefilter:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
-        self._keys: dict[bytes, list[bytes]] = {}
-        """From one word of a name, and from its slips, to what the turn must then hold."""
         spelt = [name for mission, aliases in names.items() for name in (mission, *aliases)]
         self._in_other_letters = [key for key in map(name_key, spelt) if not key.isascii()]
-        parted = [parts for name in spelt if (parts := _PART.findall(name.casefold()) or _PART.findall(name_key(name)))]
-        shared = Counter(part for parts in parted for part in parts)
-        for parts in parted:
-            whole, anchor = "".join(parts), min(parts, key=lambda part: (shared[part] // _WIDELY_SHARED, -len(part)))
-            self._keys.setdefault(anchor.encode(), []).append(whole.encode())
-            for spelling in {whole, *slips(whole)} if len(whole) > 3 else {whole}:
-                self._keys.setdefault(spelling.encode(), []).append(spelling.encode())
-        self._anchors = frozenset(self._keys)
-        self._notable = self._anchors.union(_COMPANIONS)
+        forms = [form for name in spelt if name_key(name).isascii() for form in _forms(name)]
+        self._singles = frozenset(form[0] for form in forms if len(form) == 1)
+        self._by_pair: dict[tuple[bytes, bytes], list[tuple[int, Words]]] = {}
+        """Each longer form under its rarest two words, with their place in it."""
+        shared = Counter(pair for form in forms for pair in pairwise(form))
+        for form in forms:
+            if len(form) > 1:
+                at, pair = min(enumerate(pairwise(form)), key=lambda placed: shared[placed[1]])
+                self._by_pair.setdefault(pair, []).append((at, form))
+        self._pairs = frozenset(self._by_pair)
+        self._notable = self._singles.union(_TELLING_WORDS, (max(pair, key=len) for pair in self._pairs))
 
     def passes(self, text: str) -> bool:
         """False when the turn has none of the words that a directive or a reply is made of."""
         plain = text.isascii()
         if not plain:
             text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-            plain = text.isascii()
             if self._in_other_letters and any(map(name_key(text).__contains__, self._in_other_letters)):
                 return True
         if "@" in text or "#" in text:
             return True
-        said = text.encode("ascii", "replace").translate(_FOLD).split()
-        distinct = set(said)
-        if distinct <= _REPLY_WORDS and (plain or not _OTHER_LETTER.search(text)):
+        said = _words(text)
+        if _REPLY_WORDS.issuperset(said) and (plain or not _OTHER_LETTER.search(text)):
             return True
-        if distinct.isdisjoint(self._notable):
+        if self._notable.isdisjoint(said):
             return False
-        if _tells(distinct):
+        if _tells(said):
             return True
-        anchors = distinct & self._anchors
-        if not anchors:
+        if self._singles.isdisjoint(said) and self._pairs.isdisjoint(pairwise(said)):
             return False
-        joined = b"".join(said)
-        named = [key for anchor in anchors for key in self._keys[anchor] if key in joined]
-        if not named:
-            return False
-        if not plain or not distinct.isdisjoint(_cues()) or _SEVERAL_CLAUSES.search(text):
-            return True
-        return distinct - anchors <= _REPLY_WORDS or any(_is_addressed(key, joined) for key in named)
+        dashed = " -" in text or "- " in text or "--" in text
+        return any(dashed or _could_be_framed(said, start, end) for start, end in self._names_in(said))
+
+    def _names_in(self, said: Words) -> Iterator[tuple[int, int]]:
+        for at, pair in enumerate(pairwise([*said, _PAUSE])):
+            if pair[0] in self._singles:
+                yield at, at + 1
+            for offset, form in self._by_pair.get(pair, ()):
+                if said[at - offset : at - offset + len(form)] == form:
+                    yield at - offset, at - offset + len(form)
 
 
-def _is_addressed(key: bytes, joined: bytes) -> bool:
-    """The frames that need no cue: "billing can you", "get billing to", "have billing", "can billing"."""
-    before, _, after = joined.partition(key)
-    return (
-        len(before) <= _NEAR_THE_START
-        or after.startswith((b"to", b"take", b"opinion", b"question"))
-        or before.endswith((b"have", b"can", b"could", b"with", b"goto", b"onto"))
-    )
+def _forms(name: str) -> Iterator[Words]:
+    """The ways to type a name: as it is spelt, as one word, with a slip, and with a space in a single word."""
+    parts, whole = _words(unicodedata.normalize("NFKC", name).casefold().replace("’", "'")), name_key(name)
+    yield from filter(None, (parts, _words(whole)))
+    if whole.isalnum() and len(whole) > 3:
+        yield from ([slip.encode()] for slip in slips(whole))
+        if len(parts) == 1:
+            yield from ([parts[0][:at], parts[0][at:]] for at in range(1, len(parts[0])))
