@@ -74,6 +74,8 @@ class Router:
 
         A `lazy` one loads its models only when it first decides, so it opens quickly to gate, correct or forget.
         """
+        if not isinstance(loaded, LoadedConfig):
+            raise InputError("Router takes a loaded config; for a path, use Router.from_file(path)")
         self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts, lazy=True)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)

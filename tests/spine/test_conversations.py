@@ -63,6 +63,11 @@ def test_a_bad_thread_id_is_refused(router, thread):
         router.route(REFUND, thread)
 
 
+def test_a_path_given_to_the_constructor_is_pointed_to_from_file():
+    with pytest.raises(InputError, match="from_file"):
+        Router("rootway.yaml")
+
+
 def test_a_follow_up_stays_only_in_a_thread(router):
     assert missions(router, REFUND, "go ahead") == ["billing", "billing"]
     assert missions(router, REFUND, "go ahead", thread=None) == ["billing", None]

@@ -26,7 +26,7 @@ def check_text(text: object, what: str = "a turn") -> None:
 
 def check_id(value: object, what: str) -> None:
     if not isinstance(value, str):
-        raise InputError(f"{what} must be a string, not {type(value).__name__}")
+        raise InputError(f"{what} must be a string, not {type(value).__name__}; pass it through str()")
     if not 0 < len(value) <= MAX_ID_CHARACTERS or _NOT_IN_IDS.search(value):
         raise InputError(f"{what} must have 1 to {MAX_ID_CHARACTERS} characters, and no control characters")
     if not value.isascii() and len(value.encode()) > MAX_ID_BYTES:
