@@ -4,7 +4,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from rootway.contracts.config import Config
 from rootway.contracts.errors import ConfigError, InputError
+from rootway.contracts.missions import Mission
+from rootway.contracts.workers import Agent
 from rootway.evaluation import Answer, Case, Corpus, Limits, Packet, evaluate, function_subject, gate, judge, run_trial
 from rootway.evaluation.comparison import frontier
 from rootway.evaluation.intervals import difference, share
@@ -133,6 +136,13 @@ def test_a_holdout_gives_only_aggregates_and_each_look_is_counted(tmp_path):
     assert (packet.corpora[0].exposure.runs, packet.corpora[0].exposure.routers) == (3, 2)
     assert {"holdout_not_worse", "holdout_is_fresh", "no_authorization_regression"} <= blocking(packet)
     assert not any(word in msgspec.json.encode(packet) for word in (b"holdout:", b"telling", b'"got"'))
+
+
+def test_a_mission_that_is_irreversible_only_through_its_agent_is_guarded_too():
+    missions = CONFIG.missions | {"deploy": Mission(description="Releases.", agents=("shipper",))}
+    config = Config(missions=missions, agents={"shipper": Agent(python="app:ship", effects="irreversible")})
+    packet = evaluate(erring("new", lambda _, n: n == 0), PERFECT, [corpus(["deploy", *HUNDRED])], config)
+    assert "no_authorization_regression" in blocking(packet)
 
 
 def test_a_holdout_that_overlaps_open_cases_is_reported():

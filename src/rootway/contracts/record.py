@@ -11,7 +11,7 @@ from rootway.contracts.decision import Decision, Mode, Rung
 from rootway.contracts.directives import Directives
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Mandate
-from rootway.contracts.terms import Consequence, DataClass
+from rootway.contracts.terms import GENERAL, Consequence, DataClass
 from rootway.contracts.thread import Snapshot
 from rootway.contracts.turn import Principal
 
@@ -104,6 +104,11 @@ class Correction(Struct, frozen=True):
     scope: str
     """Whose turns it steers at once: everyone's (empty), one user's, or one thread's."""
     strength: Literal["strong", "unreviewed"]
+
+    @property
+    def overrules(self) -> bool:
+        """Otherwise it confirms."""
+        return self.mission != (self.was or GENERAL)
 
 
 class Outcome(Struct, frozen=True):

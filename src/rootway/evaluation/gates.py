@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from rootway.contracts.config import Config
 from rootway.contracts.decision import HELD
+from rootway.contracts.terms import GENERAL
 from rootway.evaluation.comparison import Pair, gain, pairs
 from rootway.evaluation.scorecard import Scorecard, severity_of, severity_of_mission
 from rootway.evaluation.trial import Result, Trial
+from rootway.governance.governor import Governor
 
 Status = Literal["passed", "failed", "not_measured"]
 
@@ -86,13 +88,9 @@ def governance_gates(candidate: Trial, baseline: Trial | None, config: Config) -
     ]
     yield none_of("no_governance_violation", violations, "cases routed without authority")
     rosters = [config, *([baseline.subject.config] if baseline and baseline.subject.config else [])]
-    missions = [item for roster in rosters for item in roster.missions.items()]
-    private = {name for name, mission in missions if mission.data == "local_only"}
-    guarded = {
-        name
-        for name, mission in missions
-        if mission.access in ("approval", "blocked") or (mission.access is None and mission.effects == "irreversible")
-    }
+    rules = [Governor(roster).eligibility for roster in rosters]
+    private = {name for each in rules for name in each.private}
+    guarded = {name for each in rules for name, access in each.access.items() if access != "open" and name != GENERAL}
     if guarded:
         escaped = [result for result in results if _escaped(result, guarded)]
         yield none_of("guarded_work_is_held", escaped, "cases of a guarded mission that went to another", hard=False)

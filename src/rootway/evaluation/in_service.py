@@ -11,7 +11,6 @@ from rootway.contracts.decision import Grade
 from rootway.contracts.errors import NotFoundError
 from rootway.contracts.execution import ModelStep, Trace
 from rootway.contracts.record import Correction
-from rootway.contracts.terms import GENERAL
 from rootway.engine.state import Manifest
 from rootway.evaluation.intervals import share
 from rootway.evaluation.packet import Operations
@@ -30,9 +29,9 @@ def active_roster(store: Store, edited: LoadedConfig) -> LoadedConfig:
     raise NotFoundError("no turn has been decided in this state, so there is no active roster to compare with")
 
 
-def operations(store: Store) -> Operations | None:
+def operations(store: Store, since: float | None = None, until: float | None = None) -> Operations | None:
     """The measures that only real traffic can give."""
-    newest = ledger.newest(store.facts, ledger.Query(), RECENT_DECISIONS)
+    newest = ledger.newest(store.facts, ledger.Query(since=since, until=until), RECENT_DECISIONS)
     decisions = [record.decision for record in newest if not record.decision.control]
     if not decisions:
         return None
@@ -41,7 +40,7 @@ def operations(store: Store) -> Operations | None:
     labels = {label.decision: label for label in (msgspec.json.decode(e.body, type=Correction) for e in entries)}
     marks: defaultdict[str, list[tuple[bool, str | None]]] = defaultdict(list)
     for decision in decisions:
-        corrected = decision.id in labels and labels[decision.id].mission != (decision.mission or GENERAL)
+        corrected = decision.id in labels and labels[decision.id].overrules
         marks[decision.confidence.grade].append((corrected, decision.thread))
     outcomes = ledger.outcomes_of(store.facts, *span)
     traces = [msgspec.json.decode(outcome.body, type=Trace) for outcome in outcomes if outcome.kind == "delivery"]

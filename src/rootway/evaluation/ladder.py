@@ -80,7 +80,7 @@ def promote(
     component: Component, suite: SuiteReport, packet: Packet | None = None, *, by: Principal, reason: str, now: float
 ) -> Component:
     """One level up, or a NotPermittedError that names each gate in the way."""
-    if by.role != "operator":
+    if not by.oversees:
         raise NotPermittedError("only an operator promotes a part")
     if component.level == LEVELS[-1]:
         raise InputError(f"{component.name} already has production authority")

@@ -50,7 +50,7 @@ class CorpusReport(Struct, frozen=True, kw_only=True):
 
 
 class Operations(Struct, frozen=True, kw_only=True):
-    """Recent real traffic. It describes the router that was in service, so no gate reads it."""
+    """Recent real traffic. It describes the router that was in service, so no gate on a candidate reads it."""
 
     decisions: int
     corrected: Share | None

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from rootway.contracts.decision import Decision
-from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import OPERATOR
 from rootway.evaluation.intervals import share
 from rootway.learning.controller import Activation
@@ -30,7 +29,7 @@ def harm_since(runtime: Runtime, activation: Activation) -> tuple[str | None, bo
     )
     labels = {c.decision: c for c in notices.corrections() if c.strength == "strong"}
     signs: dict[str, Callable[[Decision], bool]] = {
-        "corrections": lambda d: d.id in labels and labels[d.id].mission != (d.mission or GENERAL),
+        "corrections": lambda d: d.id in labels and labels[d.id].overrules,
         "router failures": lambda d: d.disposition == "router_failure",
         "questions": lambda d: d.disposition == "clarification_required",
     }

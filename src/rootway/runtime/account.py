@@ -134,7 +134,7 @@ def _approval(approval: Approval) -> str:
 
 def _correction(correction: Correction, record: Record) -> str:
     said = f"At {timestamp(correction.at)}, {correction.by.user or correction.by.id} "
-    if correction.mission == (correction.was or GENERAL):
+    if not correction.overrules:
         return said + "confirmed it."
     if correction.mission == GENERAL:
         return said + "corrected it: no mission should have had it."

@@ -31,7 +31,7 @@ def command(demote: "tuple[str, Level] | None", reason: str, config: Path, state
     if as_json:
         say_json([msgspec.structs.asdict(one) | {"level": one.level} for one in components])
     elif components:
-        rows = [(one.name, one.slot, one.level, one.digest[:12], one.origin or None, one.fate) for one in components]
-        say_table(("part", "slot", "level", "version", "origin", "fate"), rows)
+        rows = [(c.name, c.slot, c.level, c.digest[:12], c.origin or None, c.fate, c.defect) for c in components]
+        say_table(("part", "slot", "level", "version", "origin", "fate", "defect"), rows)
     else:
         say("No part is on the ladder.")
