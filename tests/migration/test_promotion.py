@@ -15,7 +15,8 @@ from rootway.runtime.past import Past
 from rootway.server import Server
 from tests.evaluation.scripted import count_calls
 from tests.migration import keywords
-from tests.migration.desk import CASES, CHARGED, MISSIONS, PRINTER, RESET, put_at, tally
+from tests.migration.desk import CASES, CHARGED, DEPLOY, MISSIONS, PRINTER, RESET, put_at, tally
+from tests.providers.fake import FakeProvider
 from tests.server.serving import running
 
 
@@ -35,6 +36,15 @@ def test_characterization_marks_failures_and_names_what_is_unmapped(desk):
     router = desk.open()
     assert router.migration.characterize(desk.cases).unknown_names == ("it",)
     assert desk.blocking(router, "shadow") == ("legacy_answers",)
+
+
+def test_characterization_counts_the_corrections_of_the_turns_that_it_decided(desk, router):
+    assert router.migration.characterize(desk.cases).corrected is None
+    router.correct(router.route(PRINTER), "support")
+    router.correct(router.route(CHARGED), "billing")
+    put_at(router, "production").route(RESET)
+    corrected = router.migration.characterize(desk.cases).corrected
+    assert (corrected.count, corrected.of) == (1, 2)
 
 
 def test_stages_cannot_be_skipped(desk, router):
@@ -149,6 +159,30 @@ def test_retirement_needs_time_alone_and_a_rehearsed_rollback_but_not_the_legacy
         router.correct(turn, turn.mission)
     desk.promote(router, "retired")
     assert [debt.due for debt in router.migration.status().debts] == [True, True]
+
+
+def test_retirement_asks_whether_work_got_done_and_fell_through_without_the_legacy_router(desk):
+    def statuses():
+        promotion = router.migration.propose("retired", cases=[desk.cases], holdout=desk.holdout)
+        found = {gate.name: gate.status for gate in router.migration.packet(promotion.id).gates}
+        return found["work_completes_as_often"], found["fall_through_proven"]
+
+    with FakeProvider() as fake:
+        models = {"server_error": {"cost": {"input": 1}}, "ok": {"cost": {"input": 2}}}
+        missions = MISSIONS | {
+            "billing": {"examples": MISSIONS["billing"]["examples"]},
+            "support": {"examples": MISSIONS["support"]["examples"], "needs": "frontier"},
+        }
+        desk.write(missions, {"providers": {"p": fake.settings() | {"models": models}}})
+        router = desk.open()
+        router.run(DEPLOY, "t")
+        router.run("/approve", "t")
+        put_at(router, "production")
+        assert statuses() == ("not_measured", "not_measured")
+        assert router.run(CHARGED).status == "completed"
+        assert statuses() == ("passed", "passed")
+        assert {router.run(RESET).status for _ in range(9)} == {"failed"}
+        assert statuses()[0] == "failed"
 
 
 def test_a_debt_needs_an_owner_and_a_condition(router):

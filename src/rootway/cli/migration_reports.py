@@ -82,6 +82,7 @@ def character(found: "Character") -> None:
         "names to map": ", ".join(found.unknown_names),
         "errors": "; ".join(f"{error} ({count})" for error, count in found.errors.items()),
         "known failures": _pointers(found.known_failures),
+        "corrected in service": found.corrected and f"{found.corrected} of {found.corrected.of:,}",
         "unstable": _pointers(found.unstable),
         "changed by the wrapper": _pointers(found.altered),
         "unknown": ", ".join(found.unknown),

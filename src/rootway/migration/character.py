@@ -13,11 +13,14 @@ from rootway.contracts.thread import NEW_THREAD
 from rootway.contracts.turn import Turn
 from rootway.evaluation import Corpus, Gate, Scorecard, Subject, Trial, function_subject, gate, run_trial, score
 from rootway.evaluation.corpus import admit
+from rootway.evaluation.intervals import Share
 from rootway.learning.controller import address_of
 from rootway.memory.history import History
 from rootway.migration.legacy import LegacyRouter, Reply
 from rootway.migration.shadow import Scene, predict
+from rootway.migration.track_record import corrected, decided_by
 from rootway.runtime.core import Runtime
+from rootway.store.ledger import Query
 
 UNKNOWN: Final = ("candidates", "confidence", "reasoning", "continuity", "cost")
 """What the wrapper cannot see, and so never fills in."""
@@ -42,6 +45,8 @@ class Character(Struct, frozen=True, kw_only=True):
     altered: tuple[str, ...]
     """The decision did not name the mission that it had chosen."""
     unknown: tuple[str, ...] = UNKNOWN
+    corrected: Share | None = None
+    """Of the recent real turns that it decided."""
 
     def gates(self) -> Iterator[Gate]:
         errors = "; ".join(f"{count} times, {error}" for error, count in self.errors.items())
@@ -84,6 +89,7 @@ class Examiner:
             known_failures=tuple(result.case.ref for result in results if result.answer and not result.right),
             unstable=tuple(case.ref for case, was in again if self._legacy.ask(case.text, config).name != was.name),
             altered=tuple(case.ref for case, reply in answered if not self._passes_through(case.text, reply)),
+            corrected=corrected(self._runtime, decided_by(self._runtime, "legacy", Query())),
         )
 
     def _choose(self, text: str) -> str | None:

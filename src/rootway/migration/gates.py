@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rootway.contracts.legacy import Legacy
-from rootway.contracts.record import Record
-from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import OPERATOR
 from rootway.evaluation import Gate, gate
-from rootway.evaluation.intervals import Share, share
+from rootway.evaluation.in_service import operations
+from rootway.evaluation.packet import Operations
 from rootway.migration.handover import PLAN, STOP, Handover
 from rootway.migration.inventory import Item
 from rootway.migration.plan import Stop
+from rootway.migration.track_record import corrected, decided_by
 from rootway.migration.views import Disagreement, Tally
 from rootway.runtime.core import Runtime
-from rootway.runtime.records import MAX_LISTED
 from rootway.runtime.replay import replay
 from rootway.store import ledger
 from rootway.store.ledger import Query
@@ -91,23 +90,33 @@ def standalone_gates(runtime: Runtime, handover: Handover, section: Legacy) -> I
     days = (time.time() - since) / _DAY
     detail = f"{days:.1f} days without a move, stop or failure; `legacy.standalone_days` is {section.standalone_days:g}"
     yield gate("ran_standalone", days >= section.standalone_days, detail)
-    alone = _decided_by("rootway", records.newest(Query(since=since), OPERATOR, MAX_LISTED))
+    alone = decided_by(runtime, "rootway", Query(since=since))
     yield volume_gate("enough_standalone_turns", len(alone), "decided in that time", section)
     first_handover = min(move.at for move in moves if move.version in plans and plans[move.version].at_least("limited"))
-    before = _decided_by("legacy", records.newest(Query(until=first_handover), OPERATOR, MAX_LISTED))
-    ours, theirs = _corrected(runtime, alone), _corrected(runtime, before)
+    ours, theirs = (
+        corrected(runtime, alone),
+        corrected(runtime, decided_by(runtime, "legacy", Query(until=first_handover))),
+    )
     if ours and theirs:
         detail = f"{ours} of rootway's turns were corrected, and {theirs} of the legacy router's"
         yield gate("corrections_not_more_frequent", ours.value <= theirs.high, detail)
     else:
         yield gate("corrections_not_more_frequent", None, "the ledger lacks turns of one router", hard=False)
+    config = runtime.live.config
+    if config.providers or config.agents:
+        now, before = operations(runtime.store, since=since), operations(runtime.store, until=first_handover)
+        yield from _delivery_gates(now, before, bool(config.providers))
 
 
-def _decided_by(owner: str, records: Sequence[Record]) -> list[Record]:
-    return [r for r in records if (mandate := r.decision.mandate) and mandate.owner == owner and not r.decision.control]
-
-
-def _corrected(runtime: Runtime, records: Sequence[Record]) -> Share | None:
-    corrections = runtime.notices.history.corrections
-    moved = {origin for origin, each in corrections.items() if each.mission != (each.was or GENERAL)}
-    return share((record.decision.id in moved, record.decision.thread) for record in records)
+def _delivery_gates(now: Operations | None, before: Operations | None, has_models: bool) -> Iterator[Gate]:
+    """They only advise: an outage is no router's fault, and a caller may do the work itself."""
+    if now and now.completed and before and before.completed:
+        detail = f"{now.completed} of the work was completed in that time, and {before.completed} before the handover"
+        yield gate("work_completes_as_often", now.completed.value >= before.completed.low, detail, hard=False)
+    else:
+        yield gate("work_completes_as_often", None, "the ledger lacks work under one router", hard=False)
+    if now and now.fall_through:
+        detail = f"of the calls in which a model failed in that time, {now.fall_through} were answered all the same"
+        yield gate("fall_through_proven", now.fall_through.count > 0, detail, hard=False)
+    elif has_models:
+        yield gate("fall_through_proven", None, "no model has failed in that time", hard=False)

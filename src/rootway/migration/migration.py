@@ -20,6 +20,7 @@ from rootway.migration.observer import Observer
 from rootway.migration.plan import STAGES, WORKLOADS, Condition, Plan, Stop, Verdict, reached
 from rootway.migration.receipts import receipts_of
 from rootway.migration.review import Review
+from rootway.migration.rollback import roll_back
 from rootway.migration.switch import Switch
 from rootway.migration.views import Debt, Disagreement, Promotion, Receipt, Status
 from rootway.runtime.core import Runtime
@@ -55,9 +56,9 @@ class Migration:
 
     def status(self) -> Status:
         disagreements = self.disagreements()
-        in_force, section = self._handover.current(), self._runtime.live.config.legacy
+        in_force = self._handover.current()
         return Status(
-            section is not None,
+            self._runtime.live.config.legacy is not None,
             in_force.version,
             in_force.stop,
             self._review.tallies(disagreements),
@@ -173,28 +174,10 @@ class Migration:
         """
         require_operator(by)
         self._legacy()
-        in_force, loaded = self._handover.current(), self._runtime.live.loaded
-        version, earlier, then = self._handover.rollback_point()
-        folder, mark = loaded.path.parent, f"before-rollback-{in_force.version + 1}"
-        # It comes first, since a legacy function that was deleted could not answer.
-        along = checkpoint.restore_code(self._controller, then, folder, mark) if then and with_code else []
-        hands_back = earlier.at_least("limited") != in_force.plan.at_least("limited")
-        if hands_back and not force and not (probe := self.probe()).ok:
-            self._handover.stop(Stop("rollback_failure", f"the legacy router does not answer: {probe.detail}"))
-            raise MigrationError(
-                f"no authority was rolled back, since the legacy router does not answer: {probe.detail}"
-            )
-        with self._controller.together() as controller:
-            along += checkpoint.restore_learning(controller, then, by, reason) if then else []
-            issues = checkpoint.other_code(controller, then, folder) if then else []
-            if roster := then and checkpoint.edited_since(controller, then, loaded):
-                along += ["config"] if with_config else []
-                issues += [] if with_config else ["config: it has been edited since, and was left as it is"]
-            moved = controller.rollback(
-                PLAN, by=by, reason=reason, to=version, against=in_force.version, along=along, known_issues=issues
-            )
-            if roster and with_config:
-                self._runtime.replace_state(checkpoint.put_back(roster, loaded.path, mark))
+        probe = None if force else self.probe
+        moved = roll_back(
+            self._runtime, self._handover, probe, by, reason, with_config=with_config, with_code=with_code
+        )
         self._learner.catch_up()
         return self._receipt(moved)
 
