@@ -32,7 +32,7 @@ _GUESSING = NOTATION.compile("(maybe | perhaps | probably) § !(MUST)")
 _RETHINKING = NOTATION.compile("RETHINK")
 _BACKWARD = NOTATION.compile("that | last | previous | instead")
 _FORWARD = NOTATION.compile("this | these | following | next")
-_CONTENT_HANDED_ON = NOTATION.compile("!(delegate) _ (it | that | me | us) | use | try | ask | go | switch")
+_CONTENT_HANDED_ON = NOTATION.compile("!(route | delegate) _ (it | that | me | us) | use | try | ask | go | switch")
 _RULES_BY_WORD = {
     word: [rule for rule in RULES if word in rule.frame.first] for word in {w for r in RULES for w in r.frame.first}
 }

@@ -28,7 +28,8 @@ _RELOCATING = NOTATION.compile(
     "(WISH to | (can | could | may) (i | we)) (go | move | head | transfer) | (take | move) us"
 )
 _PERMITTING = NOTATION.compile("""
-    (can | could) § ((see | work | come | go | get) !(on | through | over | to | this) | take (more | longer | up to))
+    (let | can | could) § ((see | work | come | go | get | use | spend | charge) !(on | through | over | to | this
+        | if | WH) | take (more | longer | up to))
 """)
 
 _MOVING_IT = NOTATION.compile("""
@@ -39,14 +40,18 @@ _MEANS_ROUTING = NOTATION.compile("route | reroute | delegate | run")
 _INTRODUCING = NOTATION.compile("""
     ((i | we | someone | somebody | (a | the | my) _) [have | just] (have | PAST) [up | in | out | off]
         | (there | here) is)
-    (a | an | the | my | our | some | someone) !((_){0,2} (TROUBLE | ITEM))
+    (a | an | the | my | our | some | someone) !((_){0,2} INFORMATION)
     | (a | an | the | my) (_){1,2} (came | arrived | turned up)
 """)
 _SCHEDULING = NOTATION.compile("""
     (after | before | as soon as | once | when | at the (end | start) of | on (your | the) way) !(you (can | get a))
     | (afterwards | next | then | finally) [,] &(SEND)
 """)
-_ASKING_LEAVE = NOTATION.compile("(can | could | may) (i | we)")
+_ASKING_LEAVE = NOTATION.compile("(can | could | may) i")
+_REBUKING = NOTATION.compile("wrong | useless | not | answer | reply | misunderstood")
+_STORY_GOES_ON = NOTATION.compile("[,] (and | but | so | not | nobody | they | he | she | you | the)")
+_AFTERTHOUGHT = NOTATION.compile("(. | <) not | not (_){0,2} § (please | though)")
+_INSTEAD = NOTATION.compile("[,] just WORK")
 
 
 def sense(rule: Rule, naming: Naming, words: Sequence[str], fit: Fit) -> Sense:
@@ -107,7 +112,9 @@ def _is_ordinary_speech(rule: Rule, naming: Naming, words: Sequence[str], fit: F
         return True
     if rule.kind == "correct":
         # "I asked for housekeeping, and nobody came" tells a story.
-        return _follows_content(words, fit) or not (words[fit.end] == "." or _is_all_said(words, fit.end))
+        if _follows_content(words, fit):
+            return not _REBUKING.within(words, 0, fit.clause)
+        return bool(_STORY_GOES_ON.ends(words, fit.end)) and not _is_all_said(words, fit.end)
     return False
 
 
@@ -117,9 +124,13 @@ def _gives_a_reason(naming: Naming, words: Sequence[str], fit: Fit) -> bool:
 
 
 def _declines_a_thing(naming: Naming, words: Sequence[str], fit: Fit) -> bool:
-    """A terse exclusion opens the turn, and steers the request that follows. "Skip onboarding" is a request itself."""
-    if _follows_content(words, fit) or "today" in words[fit.frame_end : fit.end]:
+    """A terse exclusion opens the turn or is set off from it, and steers a request. "Skip onboarding" is none."""
+    if "today" in words[fit.frame_end : fit.end]:
         return True
+    if _follows_content(words, fit):
+        return naming.everyday or not _AFTERTHOUGHT.within(words, fit.frame - 1, fit.end)
+    if _INSTEAD.ends(words, fit.end):
+        return naming.everyday
     if _DENYING.ends(words, fit.frame):
         return naming.everyday
     everyday = naming.everyday and words[fit.frame] != "exclude"

@@ -30,7 +30,8 @@ _OBJECTS = {
     "VIEW": """take | opinion | input | view | thoughts | eyes | help | advice | answer | perspective | read | response
         | attention""",
     "ATTEMPT": "a [quick | good | proper] (look | go | crack | stab | shot | pass | swing | peek | try) [at | on]",
-    "TROUBLE": "error | errors | fault | complaint | doubt | concern | feeling | follow-up",
+    "INFORMATION": """ITEM | error | errors | fault | warning | alert | notice | notification | email | reply | answer
+        | complaint | doubt | concern | feeling | hunch | follow-up | draft | outline | script | function | log""",
     "PIN": """lock | pin | default | override | standing (assignment | order | instruction | rule) | pinning
         | stickiness""",
 }

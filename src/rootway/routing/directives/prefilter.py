@@ -72,7 +72,7 @@ _COMPANIONS = _companions()
 _TELLING_WORDS = frozenset(_COMPANIONS)
 _REPLY_WORDS = _spelt(replies.VOCABULARY | word_set("t s ll d don ."))
 _TITLES = _spelt(MISSION_NOUNS | TEAM_NOUNS)
-_BEFORE_ANY_VERB = _spelt(word_set(". have get hey hi yo dear hello under via using"))
+_BEFORE_ANY_VERB = _spelt(word_set(". have get let can could hey hi yo dear hello under via using"))
 _BEFORE_NO_MISSION = _spelt(word_set("my our your his her their some any which much"))
 _ITEMS = _spelt(NOTATION.compile("ITEM | conversation | only | STOP").first)
 

@@ -87,8 +87,7 @@ _ASSIGNMENTS: _Table = [
 _OPENINGS: _Table = [
     ("plain", "(ask | tell) NAME to &(ORDER) | (ask | check with) NAME &(WH | if | about | for)"),
     ("plain", "see (what NAME (thinks | says | makes) &(_) | if § can &(ORDER))"),
-    ("plain", """(have [SOMEONE] § | get [SOMEONE] § to) &(ORDER) !(_ it is)
-        | (let | can | could) [SOMEONE] § &([please | quickly | just] (WORK | show) !(and | or | it is) _)"""),
+    ("plain", "((have | let | can | could) [SOMEONE] § | get [SOMEONE] § to) &(ORDER) !(_ it is)"),
     ("plain", "((have | let) the § | get the § to) &(WORK (this | it | that | these | my | me | our))"),
     ("plain", "WISH § to &(WORK (this | it | that | these | my | me | our | at | into | something) | TAKE _)"),
     ("plain", "(WISH | get) § is VIEW (on | about) &(_)"),
