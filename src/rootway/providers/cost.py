@@ -21,15 +21,16 @@ def text_tokens(text: str) -> int:
 
 def measure(request: ChatRequest) -> tuple[int, bool]:
     """The estimated input tokens of a request, and whether it holds an image."""
-    tokens, images = TOKENS_PER_MESSAGE * len(request.messages), 0
+    texts, images = list[str](), 0
     for message in request.messages:
         if isinstance(content := message.content, str):
-            tokens += text_tokens(content)
+            texts.append(content)
         else:
-            texts = [part for part in content if isinstance(part, str)]
-            tokens, images = tokens + sum(map(text_tokens, texts)), images + len(content) - len(texts)
-        for call in message.tool_calls:
-            tokens += text_tokens(call.arguments)
+            texts += [part for part in content if isinstance(part, str)]
+            images += sum(not isinstance(part, str) for part in content)
+        if message.tool_calls:
+            texts += [call.arguments for call in message.tool_calls]
+    tokens = TOKENS_PER_MESSAGE * len(request.messages) + text_tokens("".join(texts))
     if request.tools:
         tokens += len(msgspec.json.encode(request.tools)) // BYTES_PER_TOKEN
     return tokens + images * TOKENS_PER_IMAGE, images > 0

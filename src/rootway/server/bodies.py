@@ -17,7 +17,8 @@ LARGE: Final = 256 << 10
 """Bytes from which a body is worked on in a thread."""
 
 _BRACES_AS_BRACKETS: Final = bytes.maketrans(b"{}", b"[]")
-_ALL_BUT_STRUCTURE: Final = bytes(set(range(256)) - set(b'"[]{},'))
+_ESCAPES: Final = b"\\/bfnrtu"
+_ALL_BUT_STRUCTURE_AND_ESCAPES: Final = bytes(set(range(256)) - set(b'"[]{},' + _ESCAPES))
 
 
 async def read_body(call: Call) -> bytes:
@@ -41,7 +42,7 @@ async def read_body(call: Call) -> bytes:
 
 
 def decode_body(body: bytes, decoder: msgspec.json.Decoder[Any]) -> Any:
-    if len(body) > MAX_VALUES or body.count(b"[") + body.count(b"{") > MAX_DEPTH:
+    if len(body) >= LARGE or body.count(b"[") + body.count(b"{") > MAX_DEPTH:
         _check_shape(body)
     try:
         return decoder.decode(body or b"{}")
@@ -67,7 +68,8 @@ def _check_size(call: Call, size: int) -> None:
 
 def _check_shape(body: bytes) -> None:
     """Measures the structure without building it, so a hostile body costs a few passes over its bytes."""
-    marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACES_AS_BRACKETS, _ALL_BUT_STRUCTURE)
+    marks = body.translate(_BRACES_AS_BRACKETS, _ALL_BUT_STRUCTURE_AND_ESCAPES)
+    marks = marks.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _ESCAPES)
     between_quotes = marks.split(b'"', 4 * MAX_VALUES)
     structure = b"".join(between_quotes[::2])
     nest = structure.replace(b",", b"")

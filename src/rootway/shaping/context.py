@@ -40,7 +40,7 @@ def visible_messages(
 
     What follows a user's message shares its fate. The caller's system prompts always stay.
     """
-    if sight.unrecognised and not exchanges:
+    if sight.unrecognised and all(sight.covers(exchange) and not exchange.carried for exchange in exchanges):
         return list(earlier)
     by_words = _by_words(exchanges)
     # The same words may have been said twice. If either time was private, both are.

@@ -110,6 +110,7 @@ class Found(NamedTuple):
     """Of a thread that was read by its key, only `key` and `now`."""
     epoch: int
     exchanges: list[Exchange]
+    """Newest first."""
     texts: dict[str, dict[str, bytes]]
     """By decision and kind. A decision that is missing was not read."""
 
@@ -130,7 +131,7 @@ def read(db: Runner, where: str | Marks, depth: int, turns: int) -> Found | None
     for id, kind, body in zip(*kept, strict=True) if texts else ():
         if kind:
             texts[id][kind] = body
-    past = list(map(Exchange, *exchanges)) if exchanges[0] else []
+    past = sorted(map(Exchange, *exchanges), reverse=True) if exchanges[0] else []
     return Found(place_of(row), epoch, past, texts)
 
 

@@ -77,6 +77,8 @@ class History:
 
     def _as_now(self, exchanges: list[Exchange]) -> list[Exchange]:
         corrected_to, private = self._runtime.notices.corrected_to, self._routed.live.governor.local_only
+        if not (corrected_to or private):
+            return exchanges
         return [as_protected_now(exchange, corrected_to, private) for exchange in exchanges]
 
     def _sight(self) -> Sight:

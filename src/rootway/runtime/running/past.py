@@ -113,13 +113,15 @@ class Past:
         return _with_queued_texts(texts, items)
 
 
-def _with_queued(stored: Iterable[Exchange], queued: Iterable[Record], key: str) -> list[Exchange]:
-    ours = (
+def _with_queued(stored: list[Exchange], queued: Iterable[Record], key: str) -> list[Exchange]:
+    ours = [
         ledger.exchange_of(record)
         for record in queued
         if (thread := record.decision.thread) and key.endswith(thread)
         if thread_key(record.decision.principal, thread) == key
-    )
+    ]
+    if not ours:
+        return stored
     # A stored exchange may have been made private since it was queued.
     by_id = {exchange.id: exchange for exchange in (*ours, *stored)}
     return [by_id[id] for id in sorted(by_id, reverse=True)]

@@ -1,8 +1,7 @@
 """One chat completion, from its messages to its last byte."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import Any, Final, TypeVar
+from typing import Final
 
 from rootway.contracts.chat import ChatRequest, Reply
 from rootway.contracts.execution import Ask, Result
@@ -25,8 +24,6 @@ from rootway.server.chat.states import state_after
 from rootway.server.errors import ApiError
 from rootway.server.leaving import WhileClientWaits
 from rootway.server.replies import Reply as WholeReply
-
-T = TypeVar("T")
 
 REPEAT_NOTE: Final = "\n\n(This is the result of the same request a moment ago. Nothing was done again.)"
 
@@ -69,11 +66,13 @@ class Completing:
         return served.reply
 
     async def _take_turn(self, chat: ChatRequest) -> Reply:
-        reading, conversation, turn = await self._briefly(self._locate, chat, self._call.thread)
+        call = self._call
+        run = call.runtime.store.facts.soon if call.size < LARGE else asyncio.to_thread
+        reading, conversation, turn = await run(self._locate, chat, call.thread)
         try:
             return await self._answer(reading, conversation, turn)
         finally:
-            self._call.server.conversations.close(conversation)
+            call.server.conversations.close(conversation)
 
     async def _answer(self, reading: Reading, conversation: Conversation, turn: Turn) -> Reply:
         call, conversations, stream = self._call, self._call.server.conversations, self._stream
@@ -98,7 +97,7 @@ class Completing:
             if conversation.provisional and result.decision is record.decision and not result.approval:
                 conversations.name_place(conversation, reply, snapshot)
             else:
-                await self._briefly(conversations.save, conversation, reply, snapshot)
+                await call.runtime.store.facts.soon(conversations.save, conversation, reply, snapshot)
         return Reply(text, result.finish, result.tool_calls, result.usage)
 
     def _locate(self, chat: ChatRequest, named: str | None) -> tuple[Reading, Conversation, Turn]:
@@ -116,14 +115,6 @@ class Completing:
         visit = Visit(snapshot, conversation.provisional)
         turn = Turn(reading.text, conversation.thread, call.principal, mission, data, reading.typed, visit=visit)
         return reading, conversation, turn
-
-    def _briefly(self, work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
-        call = self._call
-        return (
-            call.runtime.store.facts.soon(work, *arguments)
-            if call.size < LARGE
-            else asyncio.to_thread(work, *arguments)
-        )
 
     async def _emit(self, text: str) -> None:
         decision, stream = self._call.decision, self._stream

@@ -43,11 +43,9 @@ def is_background(messages: Sequence[Message]) -> bool:
     )
 
 
-def is_tool_output(message: Message, previous: Message | None) -> bool:
+def shows_tool_images(text: str) -> bool:
     """Images from a tool come back in a user's message, because a tool's cannot hold any."""
-    if message.role == "user" and previous is not None and previous.role == "tool":
-        return _TOOL_IMAGES in message.text
-    return message.role == "tool"
+    return _TOOL_IMAGES in text
 
 
 def own_words(text: str) -> str:

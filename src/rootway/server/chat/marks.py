@@ -25,25 +25,40 @@ class Said(Struct, frozen=True, gc=False):
     text: str
 
 
-class Marker:
-    def __init__(self, key: bytes) -> None:
-        self._hash = hashlib.blake2b(key=key, digest_size=WHOLE, person=b"place")
+class Transcript:
+    """The messages of one request. The marks that it needs end near its end, so all before that is hashed once."""
 
-    def mark(self, scope: str, said: Sequence[Said]) -> bytes:
-        texts = [message.text.strip() for message in said]
-        return self._stem(scope, texts) + self._digest(SEPARATOR.join(texts))
+    def __init__(self, key: bytes, scope: str, said: Sequence[Said]) -> None:
+        self.said = said
+        self._scope, self._texts = scope + SEPARATOR, [message.text.strip() for message in said]
+        self._empty = hashlib.blake2b(key=key, digest_size=WHOLE, person=b"place")
+        self._opening = max(len(said) - _PIECES, 0)
+        self._opened = _extended(self._empty, SEPARATOR.join([*self._texts[: self._opening], ""]))
 
-    def awaited(self, scope: str, said: Sequence[Said]) -> bytes:
-        """Begins the provisional mark of a conversation that waits for its reply."""
-        return self._stem(scope, [*(message.text.strip() for message in said[-_PIECES:]), _AWAITED])
+    def mark(self, end: int) -> bytes:
+        """Of the first `end` messages."""
+        return self._mark(self._texts[:end])
 
-    def _stem(self, scope: str, texts: Sequence[str]) -> bytes:
-        return b"".join([self._digest(f"{scope}{SEPARATOR}{text}")[:PIECE] for text in texts[: -_PIECES - 1 : -1]])
+    def answered(self, reply: Said) -> bytes:
+        return self._mark([*self._texts, reply.text.strip()])
 
-    def _digest(self, text: str) -> bytes:
-        digest = self._hash.copy()
-        digest.update(text.encode("utf-8", "replace"))
-        return digest.digest()
+    def awaited(self, end: int) -> bytes:
+        """Begins the provisional mark of the first `end` messages, while they wait for their reply."""
+        return self._stem([*self._texts[:end], _AWAITED])
+
+    def _mark(self, texts: Sequence[str]) -> bytes:
+        start, hashed = (self._opening, self._opened) if len(texts) > self._opening else (0, self._empty)
+        return self._stem(texts) + _extended(hashed, SEPARATOR.join(texts[start:])).digest()
+
+    def _stem(self, texts: Sequence[str]) -> bytes:
+        last = texts[: -_PIECES - 1 : -1]
+        return b"".join([_extended(self._empty, self._scope + text).digest()[:PIECE] for text in last])
+
+
+def _extended(hashed: hashlib.blake2b, text: str) -> hashlib.blake2b:
+    longer = hashed.copy()
+    longer.update(text.encode("utf-8", "replace"))
+    return longer
 
 
 def pieces_shared(stem: bytes, mark: bytes) -> int:

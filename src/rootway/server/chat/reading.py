@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from rootway.contracts.chat import ChatRequest, Image, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
-from rootway.server.chat.front_ends import cites_sources, is_tool_output, own_words, retrieved_in
+from rootway.server.chat.front_ends import cites_sources, own_words, retrieved_in, shows_tool_images
 from rootway.server.chat.marks import Said
 from rootway.server.errors import ApiError
 
-_ASKS_APPROVAL: Final = re.compile(r"Reply `/approve (\w{6})` or `/deny \1`")
+_APPROVE: Final = "Reply `/approve "
+_ASKS_APPROVAL: Final = re.compile(_APPROVE + r"(\w{6})` or `/deny \1`")
 _LONGEST_ANSWER: Final = 200
 
 
@@ -29,27 +30,28 @@ class Reading(Struct, frozen=True, gc=False):
 
 def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
     messages, said, prompts = list(chat.messages), list[Said](), list[str]()
-    at, words, continues, previous = None, "", False, None
-    for index, message in enumerate(messages):
-        if message.role == "assistant":
-            said.append(as_said(message.text, message.tool_calls))
+    at, whole, words, reply, continues = None, "", "", "", False
+    for index, message in enumerate(chat.messages):
+        role, text = message.role, message.content if isinstance(message.content, str) else message.text
+        if role == "assistant":
+            said.append(as_said(text, message.tool_calls) if message.tool_calls else Said(False, text))
+            reply, continues = text, True
+        elif role == "system":
+            prompts += [text] if cites_sources(text) else []
+        elif role == "tool" or (index and messages[index - 1].role == "tool" and shows_tool_images(text)):
             continues = True
-        elif is_tool_output(message, previous):
-            continues = True
-        elif message.role == "user":
-            if at is not None:
+        else:
+            if at is not None and words is not whole:
                 messages[at] = _as_recorded(messages[at], words)
-            at, words, continues = index, own_words(message.text), False
-            if said and not said[-1].by_user and (command := _answer_to(said[-1].text, words, reader)):
-                words, messages[index] = command, Message("user", command)
+            at, whole, words, continues = index, text, own_words(text), False
+            if _APPROVE in reply and (command := _answer_to(reply, words, reader)):
+                whole, words, messages[index] = command, command, Message("user", command)
             said.append(Said(True, words))
-        elif cites_sources(message.text):
-            prompts.append(message.text)
-        previous = message
+            reply = ""
     if at is None:
         raise ApiError(400, "invalid_request", "messages: there is no message of role `user`", param="messages")
     spoke = bool(words.strip())
-    whole, chat = messages[at].text, replace(chat, messages=tuple(messages))
+    chat = replace(chat, messages=tuple(messages))
     wrappings = (whole.removesuffix(words), *prompts)
     retrieved = "\n".join(filter(None, map(retrieved_in, wrappings)))
     return Reading(chat, said, words if spoke else whole, spoke and not continues, continues, retrieved)
@@ -57,7 +59,7 @@ def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
 
 def _as_recorded(message: Message, words: str) -> Message:
     """History is matched with the record by its words, so an earlier turn goes on without its wrapping."""
-    if words == message.text or not words.strip():
+    if not words.strip():
         return message
     images = () if isinstance(message.content, str) else [part for part in message.content if isinstance(part, Image)]
     return Message("user", (words, *images) if images else words)

@@ -142,6 +142,8 @@ def translate(body: CompletionRequest) -> ChatRequest:
 
 def _message(message: ChatMessage) -> Message:
     role, content = message.role, message.content or ""
+    if role in ("user", "assistant") and isinstance(content, str) and not message.tool_calls:
+        return Message(role, content)
     if role == "tool" and not message.tool_call_id:
         raise _refusal("messages", "a message of role `tool` needs a `tool_call_id`")
     return Message(
