@@ -123,7 +123,8 @@ def fit(samples: Sequence[Sample]) -> Scale:
     for sample in samples:
         for scores, label in zip(sample.scores, sample.labels, strict=True):
             if label in scores.leaders:
-                logits = np.outer(grid, [calibration.height(scores.values.item(each)) for each in scores.leaders])
+                crowding = _fitted_to(scores, calibration.FAST._replace(sharpness=1.0)).sharpness
+                logits = np.outer(grid * crowding, [*map(calibration.height, scores.leads)])
                 loss += sample.weight * (np.log(np.exp(logits).sum(1)) - logits[:, scores.leaders.index(label)])
     return Scale(grid[loss.argmin()].item(), Clues(*weights.round(2).tolist()))
 
@@ -132,12 +133,16 @@ def check(sample: Sample, scale: Scale) -> str:
     """Accuracy of the likeliest outcome, and how far its stated chance is from the share that are right."""
     said, right = [], []
     for scores, label in zip(sample.scores, sample.labels, strict=True):
-        rescaled = replace(scores, scale=scale, owned=calibration.owned_chance(scale, scores.clues))
+        rescaled = replace(scores, scale=_fitted_to(scores, scale), owned=calibration.owned_chance(scale, scores.clues))
         missions, chances, unowned = rescaled.chances()
         said.append(max(chances[0], unowned))
         right.append(label == (missions[0] if chances[0] > unowned else -1))
     gaps = np.bincount((np.array(said) * 10).astype(int), np.array(said) - right)
     return f"accuracy {np.mean(right):.1%}, calibration error {abs(gaps).sum() / len(said):.1%}"
+
+
+def _fitted_to(scores: Scores, scale: Scale) -> Scale:
+    return calibration.for_roster(scale, len(scores.values) - 1, Clues(*scores.clues).typical)
 
 
 def _source(sample: Sample) -> str:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rootway.routing.classifier.algebra import solve_ridge
 from rootway.routing.classifier.lexicon import unit_rows
 from rootway.routing.policy import Policy
-from tests.classifier.rosters import HEALTH, SUPPORT, TWO, scorers_of
+from tests.classifier.rosters import FORMS, HEALTH, SUBJECTS, SUPPORT, TWO, scorers_of
 
 PIECES = [
     "refund ",
@@ -105,3 +105,27 @@ def test_the_solver_holds_on_a_badly_conditioned_kernel(shortfall):
     inverse = np.linalg.inv(kernel + (0.4 if shortfall else 0.05) * np.eye(900))
     assert np.abs(solved - inverse @ targets).max() < 0.02 * np.abs(solved).max()
     assert diagonal == pytest.approx(inverse.diagonal(), rel=0.02)
+
+
+def test_chances_among_hundreds_of_like_missions_are_not_understated():
+    towns = ("Lisbon", "Osaka", "Nairobi", "Denver", "Quito", "Perth", "Cairo", "Oslo", "Lima", "Dublin", "Seoul")
+    places = [f"{side} {town}" for town in towns for side in ("north", "south", "central")]
+    roster = {
+        f"{subject} {place}".replace(" ", "_").lower(): {"examples": [f"{f.format(subject)} in {place}" for f in FORMS]}
+        for subject in SUBJECTS
+        for place in places
+    }
+    classifier = scorers_of(roster, encoder={"model": None}).classifier
+    turns = {name: "I am in {1} {2} and need help with a {0}".format(*name.split("_")) for name in roster}
+    read = {name: classifier.read(turn).evidence() for name, turn in turns.items()}
+    assert np.mean([evidence.missions[0] == name for name, evidence in read.items()]) > 0.95
+    assert np.mean([evidence.strengths[0] / sum(evidence.strengths) for evidence in read.values()]) > 0.88
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("my crad", "my card"), ("my carrd", "my card"), ("a pasword", "a password"), ("my cart", "my cart")],
+)
+def test_a_slip_is_mended_and_a_real_word_is_not(typed, read):
+    classifier = scorers_of({"cards": {"examples": ["Block my card"]}, "support": SUPPORT}).classifier
+    assert classifier.read(typed).focus == read

@@ -11,6 +11,7 @@ import numpy as np
 from rootway.adapters.model_files import find_file
 from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoders, Floats
+from rootway.routing.classifier.algebra import inverse_length
 
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 128
@@ -63,7 +64,7 @@ class OnnxEncoder:
         output = self._session.run(self._outputs, {name: known[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
             output = output[0] if self._settings.pooling == "first" else self._weights(ids).dot(output)
-        vector: Floats = output / (float(output @ output) ** 0.5 or 1.0)
+        vector: Floats = output * inverse_length(output)
         return vector
 
     def _weights(self, ids: Sequence[int]) -> Floats:

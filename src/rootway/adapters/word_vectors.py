@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from rootway.contracts.reasoning import Floats
+from rootway.routing.classifier.algebra import sum_of
 
 
 class WordLlamaVectors:
@@ -27,8 +28,7 @@ class WordLlamaVectors:
             whole: Floats = self._table[token].astype(np.float32)
             return whole
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        total: Floats = np.add.reduce(self._table.take(ids, 0).astype(np.float32))
-        return total
+        return sum_of(self._table.take(ids, 0).astype(np.float32))
 
     def _token(self, word: str) -> int | None:
         return self._tokenizer.token_to_id(f"\u2581{word}")  # The mark stands for the space before a word.

@@ -1,5 +1,6 @@
 """The linear algebra of the classifier, where numpy's own routines ask too high a price."""
 
+from functools import lru_cache
 from math import sqrt
 from typing import Final
 
@@ -20,6 +21,17 @@ def product(matrix: Floats, vector: Floats) -> Floats:
         return np.concatenate((product(matrix[:half], vector), product(matrix[half:], vector)))
     whole: Floats = matrix.dot(vector)
     return whole
+
+
+def sum_of(rows: Floats) -> Floats:
+    """As a product, which is several times quicker than `sum`."""
+    total: Floats = _ones(len(rows)).dot(rows)
+    return total
+
+
+@lru_cache(512)
+def _ones(count: int) -> Floats:
+    return np.ones(count, np.float32)
 
 
 def inverse_length(vector: Floats) -> float:

@@ -17,9 +17,9 @@ class Clues(NamedTuple):
     lead: float
     """The `height` of the best mission's score."""
     claims: float
-    """The sum of every mission's score above nothing: a turn that lies between missions is seldom nobody's."""
+    """The sum of the leaders' scores above nothing: a turn that lies between missions is seldom nobody's."""
     typical: float
-    """What the roster's own examples score when left out. Narrow missions score high, and ask more of a turn."""
+    """The logarithm of what the roster's examples score when left out. Narrow missions ask more of a turn."""
     depth: float
     """The logarithm of the number of examples to a mission, up to five."""
 
@@ -29,16 +29,17 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(12.5, Clues(-4.02, 12.11, 0.93, -1.89, -1.38))
-FAST: Final = Scale(11.25, Clues(-5.04, 10.87, 1.18, -3.09, -1.25))
-DEEP: Final = Scale(12.75, Clues(-4.31, 11.85, 1.2, -2.04, -1.33))
+WORDS_ALONE: Final = Scale(11.75, Clues(-3.82, 11.24, 1.52, -1.83, -1.34))
+FAST: Final = Scale(11.25, Clues(-4.54, 10.61, 1.7, -2.71, -1.25))
+DEEP: Final = Scale(12.25, Clues(-4.11, 11.74, 1.32, -1.82, -1.32))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 
 
-def for_roster(scale: Scale, missions: int) -> Scale:
-    """Among hundreds of missions a score is shared out thinly, so the same gap says more."""
-    return scale._replace(sharpness=scale.sharpness * (1 + 0.17 * max(log(missions / 128), 0)))
+def for_roster(scale: Scale, missions: int, typical: float) -> Scale:
+    """Among many missions a score is shared out thinly, so the same gap says more. `typical` is as in `Clues`."""
+    crowding = 0.1 * max(log(missions / 32), 0) / exp(typical)
+    return scale._replace(sharpness=scale.sharpness * (1 + crowding))
 
 
 def height(score: float) -> float:

@@ -15,16 +15,16 @@ from rootway.routing.classifier.tables import Encoded, Fit, Tables
 from rootway.routing.classifier.words import WordVectors, words_of
 
 _RIDGE: Final = 0.13
-_BALANCE: Final = 0.4
+_BALANCE: Final = 0.5
 """A mission scores more for having more examples. Dividing by this power of their number evens that out."""
 _BROAD: Final = 300
 _GUESS_RIDGE: Final = 0.5
-_GUESS_WIDTH: Final = 64
+_GUESS_WIDTH: Final = 80
 _GUESS_WEIGHT: Final = 1.5
-_GUESS_BY_GRAMS: Final = 0.5
+_GUESS_BY_GRAMS: Final = 1.0
 _GRAMS_TO_MEANING: Final = 4
 """How much longer a text's vector of grams is than its static vector."""
-_CLAIMED: Final = 0.28
+_CLAIMED: Final = 0.25
 """A background sentence this near to an example may be the roster's own business."""
 _CLAIMED_BY_WORDS: Final = 0.38
 _STRAYS: Final = 5

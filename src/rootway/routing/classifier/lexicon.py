@@ -13,13 +13,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.algebra import inverse_length, main_axes
+from rootway.routing.classifier.algebra import inverse_length, main_axes, sum_of
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 24 << 20
 _READY_WORDS: Final = 2000
-_AXES: Final = 96
+_AXES: Final = 64
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 
 
@@ -46,7 +46,7 @@ def unit_rows(rows: Floats) -> Floats:
 def meaning_of(word: str, vectors: WordVectors) -> Floats:
     # The table spells other scripts byte by byte, which makes all their words look alike.
     vector = (vectors if is_latin(word) else SpelledVectors(vectors.width)).vector(word)
-    damped: Floats = vector * (float(vector @ vector) or 1.0) ** (-_DAMPING / 2)
+    damped: Floats = vector * inverse_length(vector) ** _DAMPING
     return damped
 
 
@@ -109,15 +109,15 @@ class Lexicon:
         self._whole, self._sense, self._by_grams = slice(1, guess), slice(static, axes), slice(axes, None)
         room = _CACHE_BYTES // (4 * self._length)
         self._share = lru_cache(room)(self._share_of)
-        self.measure(speller.commonest(min(room // 2, _READY_WORDS)))
+        for word in speller.commonest(min(room // 2, _READY_WORDS)):
+            self._share(word)
 
     def measure(self, words: Collection[str]) -> tuple[Floats, Floats, Floats]:
         """The cosine with each row by grams, the text's sense, and the sum of its shares.
 
         A sense is the guessed and the static vector together: scaled to unit length, then cut down to the axes.
         """
-        shares = np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words)))
-        total = _ones(len(words)).dot(shares)
+        total = sum_of(np.ndarray((len(words), self._length), np.float32, b"".join(map(self._share, words))))
         overlaps = total[self._by_grams]
         overlaps *= (total.item(0) or 1.0) ** -0.5
         return overlaps, total[self._sense] * inverse_length(total[self._whole]), total
@@ -135,8 +135,3 @@ class Lexicon:
         overlaps = np.bincount(np.frombuffer(b"".join(rows), np.int64), np.frombuffer(b"".join(weights)), self._size)
         likeness = np.concatenate((self._axes.dot(vector), overlaps), dtype=np.float32)
         return b"".join((pack("f", mass), vector.data, self._guesser.dot(likeness).data, likeness.data))
-
-
-@lru_cache(512)
-def _ones(count: int) -> Floats:
-    return np.ones(count, np.float32)

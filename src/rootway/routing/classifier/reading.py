@@ -103,7 +103,8 @@ class TurnReading:
     def second_request(self, owner: str) -> str | None:
         if not (self._passages or self.scores.is_split() or "also" in self._request):
             return None
-        parts = [*map(self._classifier.scoring.by_words, clauses_of(self._request))]
+        clauses = clauses_of(self._request)
+        parts = self._classifier.scoring.apart(clauses) if clauses else []
         if self._passages and self._whole:
             parts += [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
         label = self._classifier.labels.get(owner)

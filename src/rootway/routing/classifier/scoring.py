@@ -1,10 +1,12 @@
 """Scores one short text against the compiled tables."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
+from itertools import starmap
 from typing import Final
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration, kernels
@@ -36,6 +38,8 @@ class Scores(Struct, frozen=True, gc=False):
     scale: Scale
     values: Floats
     leaders: list[int]
+    leads: list[float]
+    """The leaders' values."""
     clues: tuple[float, ...]
     owned: float
     refusal: float
@@ -43,8 +47,8 @@ class Scores(Struct, frozen=True, gc=False):
 
     def is_split(self) -> bool:
         """Whether a second mission scores enough to own a part of the text."""
-        leaders = self.leaders
-        return len(leaders) > 1 and 4 * self.values.item(leaders[1]) > self.values.item(leaders[0])
+        leads = self.leads
+        return len(leads) > 1 and 4 * leads[1] > leads[0]
 
     def plausibility(self, missions: Container[int]) -> float:
         """The chance of these missions, less that of any which scores no more than unrelated text would."""
@@ -58,32 +62,64 @@ class Scores(Struct, frozen=True, gc=False):
 
     def chances(self, others: Iterable[int] = ()) -> tuple[list[int], list[float], float]:
         """The leaders and these others, best first; the chance that each owns the text; the chance that none does."""
-        missions = self.leaders
+        missions, leads = self.leaders, self.leads
         if others and (rest := [mission for mission in dict.fromkeys(others) if mission not in missions]):
-            missions = missions + sorted(rest, key=self.values.item, reverse=True)
-        odds = calibration.odds(self.scale, self.values.take(missions).tolist())
+            rest.sort(key=self.values.item, reverse=True)
+            missions, leads = missions + rest, [*leads, *map(self.values.item, rest)]
+        odds = calibration.odds(self.scale, leads)
         total = sum(odds)
         share = self.owned / (total + self.refusal)
         return missions, [each * share for each in odds], max(1 - total * share, 0.0)
 
 
+class _Rung:
+    """Turns a text's kernel into values, and those into scores."""
+
+    def __init__(self, fit: Fit, scale: Scale, labels: NDArray[np.int64]) -> None:
+        self._weights, self._labels, self._missions = fit.weights, labels, len(fit.weights) - 1
+        self._stray, self._typical, self._depth = fit.traits.tolist()
+        self._scale = calibration.for_roster(scale, self._missions, self._typical)
+        self._refuses = self._missions + OUT_OF_SCOPE in labels
+
+    def values(self, kernel: Floats) -> Floats:
+        if self._missions <= _MANY_MISSIONS:
+            return product(self._weights, kernel)
+        # A mission with no example near the text scores next to nothing, so a large roster skips most.
+        near = self._labels.take(kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]).tolist()
+        labels = [*{label for label in near if label < self._missions}, self._missions]
+        values = np.zeros(self._missions + 1, np.float32)
+        values[labels] = self._weights.take(labels, 0).dot(kernel)
+        return values
+
+    def scores(self, likeness: Likeness, values: Floats) -> Scores:
+        scale, stray = self._scale, self._stray
+        leaders = values[:-1].argsort()[: -SHORTLIST - 1 : -1]
+        leads = values.take(leaders).tolist()
+        claims = sum([lead - stray for lead in leads if lead > stray])
+        clues = (1.0, calibration.height(leads[0] - stray), claims, self._typical, self._depth)
+        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
+        refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
+        return Scores(likeness, scale, values, leaders.tolist(), leads, clues, owned, refusal)
+
+
 class Scoring:
     def __init__(self, tables: Tables, examples: Sequence[Example], vectors: WordVectors) -> None:
-        missions = len(tables.fit.weights) - 1
-        self._tables, self._missions, encoded = tables, missions, tables.encoded
-        self._fast = calibration.for_roster(calibration.FAST if encoded else calibration.WORDS_ALONE, missions)
-        self._deep = calibration.for_roster(calibration.DEEP, missions)
+        self._tables, encoded = tables, tables.encoded
+        self._fast = _Rung(tables.fit, calibration.FAST if encoded else calibration.WORDS_ALONE, tables.labels)
+        self._deep = _Rung(encoded.fit, calibration.DEEP, tables.labels) if encoded else self._fast
         self._senses = encoded.senses if encoded else tables.index.meanings
         self.speller = Speller((example.text for example in examples), vectors)
         self._lexicon = Lexicon(tables.index, encoded.guesser if encoded else None, vectors, self.speller)
-        self._ones = np.ones(missions, np.float32)  # A product is several times quicker than `sum`.
-        self._refuses = missions + OUT_OF_SCOPE in tables.labels
 
     def by_words(self, text: str) -> Scores:
-        words = words_of(text)
-        overlaps, sense, total = self._lexicon.measure(words)
-        kernel, fit = kernels.by_words(self._tables.floor, overlaps, product(self._senses, sense)), self._tables.fit
-        return self._calibrate(Likeness(words, overlaps, total), self._fast, fit, self._values(kernel, fit))
+        return self._fast.scores(*self._weigh(text))
+
+    def apart(self, texts: Sequence[str]) -> list[Scores]:
+        """The scores of each text, or none at all if one mission leads in all of them."""
+        weighed = [*map(self._weigh, texts)]
+        if len({values[:-1].argmax() for _, values in weighed}) < 2:
+            return []
+        return [*starmap(self._fast.scores, weighed)]
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded, likeness = self._tables.encoded, scores.likeness
@@ -92,28 +128,13 @@ class Scoring:
         meanings = product(self._tables.index.meanings, self._lexicon.meaning(likeness.total))
         centred = vector - encoded.centre
         nearness = product(encoded.vectors, centred * inverse_length(centred))
-        kernel = kernels.with_encoder(self._tables.floor, likeness.overlaps, meanings, nearness)
-        values = self._values(kernel, encoded.fit)
+        values = self._deep.values(kernels.with_encoder(self._tables.floor, likeness.overlaps, meanings, nearness))
         if not any(map(self.speller.knows, likeness.words)):
             values -= _GIBBERISH
-        return self._calibrate(likeness, self._deep, encoded.fit, values)
+        return self._deep.scores(likeness, values)
 
-    def _values(self, kernel: Floats, fit: Fit) -> Floats:
-        if self._missions <= _MANY_MISSIONS:
-            return product(fit.weights, kernel)
-        # A mission with no example near the text scores next to nothing, so a large roster skips most.
-        near = self._tables.labels[kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]]
-        labels = np.unique(np.append(near[near < self._missions], self._missions))
-        values = np.zeros(len(fit.weights), np.float32)
-        values[labels] = fit.weights.take(labels, 0).dot(kernel)
-        return values
-
-    def _calibrate(self, likeness: Likeness, scale: Scale, fit: Fit, values: Floats) -> Scores:
-        of_missions = values[:-1]
-        leaders = of_missions.argsort()[: -SHORTLIST - 1 : -1].tolist()
-        stray, typical, depth = fit.traits.tolist()
-        claims = float(np.maximum(of_missions, stray).dot(self._ones)) - stray * self._missions
-        clues = (1.0, calibration.height(values.item(leaders[0]) - stray), claims, typical, depth)
-        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
-        refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
-        return Scores(likeness, scale, values, leaders, clues, owned, refusal)
+    def _weigh(self, text: str) -> tuple[Likeness, Floats]:
+        words = words_of(text)
+        overlaps, sense, total = self._lexicon.measure(words)
+        kernel = kernels.by_words(self._tables.floor, overlaps, product(self._senses, sense))
+        return Likeness(words, overlaps, total), self._fast.values(kernel)

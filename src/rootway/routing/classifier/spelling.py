@@ -9,7 +9,7 @@ from typing import Final
 from rootway.routing.classifier.words import WordVectors
 
 _LETTERS: Final = re.compile(r"\b[a-z]{1,20}\b")
-_MENDABLE: Final = re.compile(r"\b[a-z]{5,20}\b")
+_MENDABLE: Final = re.compile(r"\b[a-z]{4,20}\b")
 
 
 class Speller:
@@ -30,17 +30,18 @@ class Speller:
     def _mend(self, word: str) -> str:
         if self.knows(word) or not _MENDABLE.fullmatch(word):
             return word
-        found = [known for key in _shortened(word) if (known := self._by_shortening.get(key))]
-        return max((known for known in found if _is_slip(word, known)), key=self._uses.__getitem__, default=word)
+        meant = [known for key in _shortened(word) if (known := self._by_shortening.get(key)) and _is_slip(word, known)]
+        return max(meant, key=self._uses.__getitem__) if meant else word
 
     @cached_property
     def _by_shortening(self) -> dict[str, str]:
-        return {key: word for word in reversed(self.commonest(10_000)) if len(word) > 4 for key in _shortened(word)}
+        words = [word for word in reversed(self.commonest(10_000)) if len(word) > 3]
+        return {key: word for word in words for key in _shortened(word)} | {word: word for word in words}
 
 
 def _shortened(word: str) -> list[str]:
     """The word, and the word less each letter but its first."""
-    return [word, *(word[:place] + word[place + 1 :] for place in range(1, len(word)))]
+    return [word, *[word[:place] + word[place + 1 :] for place in range(1, len(word))]]
 
 
 def _is_slip(word: str, known: str) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier.lexicon import Index
 
-VERSION: Final = 10
+VERSION: Final = 11
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
 _THOROUGH_MISSIONS: Final = 8

@@ -3,9 +3,6 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable
-from functools import cache
-from operator import itemgetter
 from typing import Final, Protocol
 
 import numpy as np
@@ -19,6 +16,7 @@ _MARKS: Final = (
 _ASCII_WORD: Final = re.compile(r"[a-z0-9]{1,24}(?:\+\+|#(?![a-z0-9]))?")
 _ANY_WORD: Final = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}]){{1,24}}(?:\+\+|#(?!\w))?|[\U0001f300-\U0001faff]")
 _UNSPACED_RUN: Final = re.compile(f"[{_UNSPACED}]+")
+_RUN: Final = re.compile("(?=(....))")
 _ACCENT: Final = re.compile("[\u0300-\u036f]")
 _DIGITS_AS_ZERO: Final = str.maketrans("123456789", "0" * 9)
 _LAST_LATIN: Final = "\u024f"
@@ -51,18 +49,12 @@ def words_of(text: str) -> dict[str, None]:
 
 
 def grams_of(word: str) -> list[str]:
-    """The exact word, then its runs of 3 to 5 characters with accents and the values of digits set aside."""
+    """The exact word, then its runs of four characters with accents and the values of digits set aside."""
     plain = (
         word if word.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     )
     padded = f" {plain if plain.isalpha() else plain.translate(_DIGITS_AS_ZERO)} "
-    return [*dict.fromkeys([f"={word}", *_runs(len(padded))(padded)])]
-
-
-@cache
-def _runs(length: int) -> Callable[[str], tuple[str, ...]]:
-    spans = [slice(start, start + size) for size in (3, 4, 5) for start in range(length - size + 1)]
-    return itemgetter(slice(3), *spans)  # With one span alone it would return a string.
+    return [f"={word}", *dict.fromkeys(_RUN.findall(padded))]
 
 
 def is_latin(word: str) -> bool:
