@@ -49,6 +49,13 @@ def refusal(load, content):
         (BILLING + 'policy: "a\\0"\n', 5, "not a file name"),
         (BILLING + "    directed_only: maybe\n", 5, "true or false"),
         (BILLING + "    aliases: finance\n", 5, "must be a list"),
+        (BILLING + "    utterances: [x]\n", 5, "rootway calls it 'examples'"),
+        (BILLING + "    prompt: Be brief.\n", 5, "rootway calls it 'instructions'"),
+        (BILLING + "    model: gpt-4o\n", 5, "names a tier with 'needs'"),
+        ("routes:\n  a: {description: x}\n", 1, "rootway calls it 'missions'"),
+        ("missions:\n  - name: billing\n", 1, "write each as 'NAME:'"),
+        ("missions:\n  billing: Invoices\n", 2, "indent its keys under it, such as 'description: …'"),
+        (BILLING + "general: true\n", 5, "or write {} for the defaults"),
         (BILLING + "approval_minutes: -1\n", 5, "> 0"),
         (BILLING + "approval_minutes: nan\n", 5, "write a number"),
         (BILLING + "  billing:\n    description: x\n", 5, "first written on line 2"),
@@ -139,6 +146,12 @@ def test_scalars_follow_the_type_that_is_wanted(load):
     assert config.missions["no"].examples == ("yes", "1182", "on", "null", "1.10", "12:30")
     assert config.missions["no"].directed_only is True
     assert config.missions["2024"].description == "off"
+
+
+def test_a_roster_with_the_other_extension_is_pointed_out(tmp_path):
+    (tmp_path / "rootway.yml").write_text(BILLING)
+    with pytest.raises(ConfigError, match=r"did you mean 'rootway\.yml'"):
+        load_config(tmp_path / "rootway.yaml")
 
 
 def test_a_choice_may_be_in_any_case(load):

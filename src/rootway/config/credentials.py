@@ -23,7 +23,7 @@ def exposure(key: str, text: str, *, prose: bool) -> str | None:
     if _ISSUED_KEY.search(text):
         return f"holds what looks like a secret key; {KEY_ADVICE}"
     if key.endswith("_env") and (not _VARIABLE_NAME.fullmatch(text) or _RANDOM_RUN.search(text)):
-        return f"must be the bare name of an environment variable, such as MY_KEY; {KEY_ADVICE}"
+        return "must be the bare name of an environment variable, such as MY_KEY; write neither a '$' nor the key"
     if not prose and "://" in text and _URL_WITH_SECRET.search(text):
         return f"is a URL with credentials in it; {KEY_ADVICE}"
     return None

@@ -29,10 +29,11 @@ _SHAPES: dict[type[inspect.Type], type[Node]] = {
     inspect.FrozenSetType: Items,
 }
 _SHAPE_NAMES = {Scalar: "a single value", Items: "a list", Section: "a mapping of keys to values"}
-_SHAPE_FIXES = {
-    Scalar: "write one value after the colon, in quotes if it starts with a bracket",
-    Items: "write [a, b], or each item on its own line after '- '",
-    Section: "write 'key: value' lines, indented and without '- '",
+_KNOWN_ELSEWHERE_AS = {
+    "missions": ("routes", "intents"),
+    "examples": ("utterances", "phrases", "samples"),
+    "instructions": ("prompt", "system", "system_prompt"),
+    "url": ("base_url", "api_base", "endpoint"),
 }
 
 
@@ -67,7 +68,7 @@ class Decoder:
         if shape is not Scalar and isinstance(node, Scalar) and node.is_null:
             node = Items(node.line, []) if shape is Items else Section(node.line, {})
         if not isinstance(node, shape):
-            return self._refuse(path, _wrong_shape(node, shape, path))
+            return self._refuse(path, _wrong_shape(node, kind, path))
         if isinstance(node, Scalar):
             return self._scalar(node, kind, path)
         if isinstance(node, Items):
@@ -234,10 +235,25 @@ def _named(path: KeyPath) -> str:
     return f"an item of {keys}" if path and isinstance(path[-1], int) else keys or "the file"
 
 
-def _wrong_shape(node: Node, shape: type[Node], path: KeyPath) -> str:
+def _wrong_shape(node: Node, kind: inspect.Type, path: KeyPath) -> str:
+    shape = _shape(kind)
     if shape is Scalar and isinstance(node, Section) and _last_key(path) in _PROSE:
         return f"{_named(path)} is read as a mapping, because of a ': ' or braces in it; put the whole text in quotes"
-    return f"{_named(path)} must be {_SHAPE_NAMES[shape]}, not {_SHAPE_NAMES[type(node)]}; {_SHAPE_FIXES[shape]}"
+    return f"{_named(path)} must be {_SHAPE_NAMES[shape]}, not {_SHAPE_NAMES[type(node)]}; {_shape_fix(kind)}"
+
+
+def _shape_fix(kind: inspect.Type) -> str:
+    if isinstance(kind, inspect.StructType):
+        keys = [field.encode_name for field in kind.fields]
+        if "description" in keys:
+            return "indent its keys under it, such as 'description: …'"
+        defaults = "" if any(field.required for field in kind.fields) else ", or write {} for the defaults"
+        return f"indent its keys under it, such as '{keys[0]}: …'{defaults}"
+    if isinstance(kind, inspect.DictType):
+        return "write each as 'NAME:' on a line of its own, indented and without '- '"
+    if _shape(kind) is Items:
+        return "write [a, b], or each item on its own line after '- '"
+    return "write one value after the colon, in quotes if it starts with a bracket"
 
 
 def _unknown_key(key: str, known: list[str], path: KeyPath) -> str:
@@ -245,7 +261,13 @@ def _unknown_key(key: str, known: list[str], path: KeyPath) -> str:
         return f"{quoted(key)} would put a secret in this file; {KEY_ADVICE}"
     if ":" in key:
         return f"unknown key {quoted(key.partition(':')[0] + ':…')} in {_named(path)}; put a space after the colon"
+    return f"unknown key {quoted(key)} in {_named(path)}; {_key_hint(key, known)}"
+
+
+def _key_hint(key: str, known: list[str]) -> str:
+    if ours := next((ours for ours in known if key in _KNOWN_ELSEWHERE_AS.get(ours, ())), None):
+        return f"rootway calls it {quoted(ours)}"
+    if key == "model" and "needs" in known:
+        return "it names a tier with 'needs', and the models are listed under 'providers'"
     hint = suggest(key, known)
-    return f"unknown key {quoted(key)} in {_named(path)}; {hint}" + (
-        "" if hint.endswith("?") else ", or check its indent"
-    )
+    return hint if hint.endswith("?") else f"{hint}, or check its indent"

@@ -11,7 +11,7 @@ from rootway.config import coherence
 from rootway.config.decoding import Decoder, KeyPath, nearest_line
 from rootway.config.document import parse
 from rootway.config.files import MEGABYTE, read_text
-from rootway.config.problems import MAX_PROBLEMS, FileProblemsError, Problem, Problems
+from rootway.config.problems import MAX_PROBLEMS, FileProblemsError, Problem, Problems, quoted
 from rootway.contracts.config import Config
 from rootway.contracts.errors import ConfigError
 
@@ -62,6 +62,8 @@ def load_config(path: Path, text: str | None = None) -> LoadedConfig:
     """
     problems = Problems(path)
     if text is None and not path.exists():
+        if path.suffix == ".yaml" and (other := path.with_suffix(".yml")).exists():
+            raise problems.fatal(0, f"no such file; did you mean {quoted(other.name)}? Rename it, or pass --config")
         raise problems.fatal(0, "no such file; `rootway init` writes a starter roster, and --config names another")
     if text is not None and len(text) > MAX_CONFIG_BYTES:
         raise problems.fatal(0, f"is larger than the limit of {MAX_CONFIG_BYTES // MEGABYTE} MB")
