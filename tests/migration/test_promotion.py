@@ -1,6 +1,7 @@
 """No step forward without its evidence."""
 
 import json
+import time
 
 import pytest
 
@@ -108,9 +109,10 @@ def test_evidence_lapses_with_the_roster_and_replay_renews_it(desk, router):
 
 
 def test_replay_finds_the_same_on_two_cores(router, monkeypatch):
-    put_at(router, "replay_only")
-    for text in [*CASES] * 3:
-        router.route(text)
+    for stage in ("production", "replay_only", "replay_only"):  # Of the first turns, the legacy choice is unknown.
+        put_at(router, stage)
+        for text in CASES:
+            router.route(text)
     monkeypatch.setattr(replaying, "_PIECE", 1)
     here = count_calls(monkeypatch, Past, "records")
 
@@ -121,6 +123,8 @@ def test_replay_finds_the_same_on_two_cores(router, monkeypatch):
     alone = replayed(1)
     assert (alone[0].compared, alone[0].different, len(here)) == (12, 3, 12)
     assert (replayed(2), len(here) < 24) == (alone, True)
+    router.quarantine(0, time.time() + 1)
+    assert router.migration.replay().compared == 0
 
 
 def test_a_decision_that_does_not_replay_stops_the_migration(desk, router):

@@ -1,6 +1,7 @@
 """Compares the routers on past turns, so that a changed roster need not wait for new traffic."""
 
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
@@ -8,7 +9,9 @@ from msgspec import Struct
 
 from rootway.contracts.authority import Authority
 from rootway.contracts.decision import Decision
-from rootway.contracts.legacy import Owner
+from rootway.contracts.evidence import Evidence
+from rootway.contracts.ids import time_of
+from rootway.contracts.legacy import Owner, Workload
 from rootway.contracts.record import Record
 from rootway.contracts.turn import Turn
 from rootway.memory.history import History
@@ -36,7 +39,9 @@ class Replayed(Struct):
     """Turns whose text is gone."""
 
 
-class _Prediction(Struct, frozen=True, gc=False):
+class _Half(Struct, frozen=True, gc=False):
+    """rootway's side of a comparison."""
+
     record: Record
     text: str
     owner: Owner
@@ -47,17 +52,23 @@ class _Prediction(Struct, frozen=True, gc=False):
 def replay(
     runtime: Runtime, legacy: LegacyRouter, review: Review, plan: Plan, since: float | None, workers: int | None
 ) -> Replayed:
-    """rootway's side is shared among the cores. Only this process asks the legacy router."""
+    """The work is shared among the cores. Only this process asks the legacy router."""
     if not (workloads := plan.at_least("replay_only")):
         raise MigrationError("no class of turns has reached replay_only; `rootway migrate set replay_only` does that")
-    result, past, live, notices = Replayed(), Past(runtime.store), runtime.live, runtime.notices
+    result, live, notices = Replayed(), runtime.live, runtime.notices
     pieces, authority = pieces_of(runtime, Query(since=since), _PIECE), notices.authority
-    for predictions, skipped in on_every_core(partial(_predict, authority), past, live, pieces, workers):
-        found = [
-            _compare(legacy, _scene(each.record, each.text, live, authority), each)
-            for each in predictions
-            if workload_of(each.decision) in workloads and not notices.is_quarantined(each.record.intake.at)
-        ]
+    work = partial(_replay, authority, workloads)
+
+    def counts(decision: str) -> bool:
+        return not notices.is_quarantined(time_of(decision) or 0)
+
+    for whole, halves, skipped in on_every_core(work, Past(runtime.store), live, pieces, workers):
+        found = [each for each in whole if counts(each.decision)]
+        for half in (each for each in halves if counts(each.record.decision.id)):
+            reply = legacy.ask(half.text, live.config)
+            found.append(
+                _compare(_scene(half.record, half.text, live, authority), half, reply.evidence(), reply.seconds)
+            )
         review.keep(found)
         result.compared += len(found)
         result.different += sum(comparison.differs for comparison in found)
@@ -65,20 +76,28 @@ def replay(
     return result
 
 
-def _predict(authority: Authority, past: Past, live: LiveState, piece: Query) -> tuple[list[_Prediction], int]:
-    """And how many turns have lost their text."""
+def _replay(
+    authority: Authority, workloads: Sequence[Workload], past: Past, live: LiveState, piece: Query
+) -> tuple[list[Comparison], list[_Half], int]:
+    """The comparisons whose legacy choice is on record, the others, and how many turns have lost their text."""
     owned = [
         (record, mandate.owner)
         for record in past.records(piece)
         if (mandate := record.intake.mandate) and not mandate.replaces and is_plain_request(record)
     ]
-    texts, predictions = past.texts([record for record, _ in owned]), []
+    texts, found, halves = past.texts([record for record, _ in owned]), [], []
     for record, owner in owned:
-        if (text := texts.get(record.decision.id)) is not None:
-            began = time.perf_counter()
-            ours = predict(_scene(record, text, live, authority))
-            predictions.append(_Prediction(record, text, owner, ours, time.perf_counter() - began))
-    return predictions, len(owned) - len(predictions)
+        if (text := texts.get(record.decision.id)) is None:
+            continue
+        scene, said, began = _scene(record, text, live, authority), record.intake.legacy, time.perf_counter()
+        half = _Half(record, text, owner, predict(scene), time.perf_counter() - began)
+        if workload_of(half.decision) not in workloads:
+            continue
+        if said and not said.opposes and live.config.missions.keys() >= set(said.missions):
+            found.append(_compare(scene, half, said, None))
+        else:
+            halves.append(half)
+    return found, halves, len(owned) - len(texts)
 
 
 def _scene(record: Record, text: str, live: LiveState, authority: Authority) -> Scene:
@@ -87,11 +106,6 @@ def _scene(record: Record, text: str, live: LiveState, authority: Authority) -> 
     return Scene.of(turn, record, live, _NO_HISTORY, authority)
 
 
-def _compare(legacy: LegacyRouter, scene: Scene, ours: _Prediction) -> Comparison:
-    live, intake = scene.live, ours.record.intake
-    said, their_seconds = intake.legacy, None
-    if said is None or said.opposes or not live.config.missions.keys() >= set(said.missions):
-        reply = legacy.ask(ours.text, live.config)
-        said, their_seconds = reply.evidence(), reply.seconds
-    theirs, seconds = predict(scene, said), (their_seconds, ours.seconds)
-    return compare(intake.id, scene.fingerprint, ours.owner, theirs, ours.decision, seconds, live.effective)
+def _compare(scene: Scene, ours: _Half, said: Evidence, their_seconds: float | None) -> Comparison:
+    id, theirs, seconds = ours.record.decision.id, predict(scene, said), (their_seconds, ours.seconds)
+    return compare(id, scene.fingerprint, ours.owner, theirs, ours.decision, seconds, scene.live.effective)
