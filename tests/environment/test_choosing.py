@@ -43,6 +43,12 @@ def test_high_quality_is_preferred_low_quality_is_the_fallback_and_danger_is_avo
     assert world.read(region="capability/work/agent/a", type="quality.high")[0].reinforcement_count == 1
 
 
+def test_among_equal_scores_a_warning_is_given_as_the_reason():
+    world = World({"a": 0.5, "b": 0.5})
+    world.place("quality.low", "agent/b", 0.3)
+    assert "b scored the same, but was strained (quality.low 0.30)" in explain_choice(world.choose())
+
+
 @pytest.mark.parametrize("kind", PULL)
 def test_each_steering_marker_moves_an_agent_among_equals(kind):
     world = World()

@@ -234,3 +234,15 @@ def test_work_with_effects_outlives_its_client_and_the_retry_gets_its_result(ser
     with client(served.url) as sdk:
         assert sdk.chat.completions.create(**asked).choices[0].message.content.startswith("Refund number 1 is done.")
     assert len(effects) == 1
+
+
+@pytest.mark.parametrize("tier", ["standard", "frontier"])
+def test_an_answer_from_a_weaker_model_says_so(start, fake, tier):
+    served = start(
+        missions={"billing": {"description": "Invoices.", "needs": "frontier", "on_shortfall": "one_tier_down"}},
+        providers={"only": fake.settings() | {"models": {"ok": {"tier": tier}}}},
+    )
+    with client(served.url) as sdk:
+        ask = {"model": "billing", "messages": [user("Send the invoice")]}
+        whole, (*_, last) = sdk.chat.completions.create(**ask), sdk.chat.completions.create(**ask, stream=True)
+    assert [reply.model_extra for reply in (whole, last)] == [{"degraded": True} if tier == "standard" else {}] * 2

@@ -53,6 +53,7 @@ class Call:
         self.size = 0
         self.error: str | None = None
         self.decision: Decision | None = None
+        self.degraded = False
         self.attempts: list[Attempt] = []
         """The calls to models, noted only while traces are on."""
 
@@ -99,6 +100,7 @@ class Call:
 
     def conclude(self, result: Result) -> None:
         self.decided(result.decision)
+        self.degraded = result.degraded
         if result.repeated:
             self.reply_headers.append((b"x-rootway-repeated", b"true"))
 

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from rootway.contracts.chat import Finish, Reply, ToolCall, Usage
 from rootway.server.call import Call
@@ -57,13 +57,16 @@ class Completion(Struct, gc=False):
     choices: tuple[CompletionChoice]
     usage: CompletionUsage
     object: Literal["chat.completion"] = "chat.completion"
+    degraded: bool | UnsetType = UNSET
+    """Present only when a model one tier down answered."""
 
 
 def completion(call: Call, model: str, reply: Reply) -> Completion:
     calls = tuple(map(_tool_call, reply.tool_calls))
     message = AssistantMessage("assistant", reply.text or (None if calls else ""), None, calls)
+    choices = (CompletionChoice(message, reply.finish),)
     return Completion(
-        _id(call), int(call.started), model, (CompletionChoice(message, reply.finish),), _usage(reply.usage)
+        _id(call), int(call.started), model, choices, _usage(reply.usage), degraded=call.degraded or UNSET
     )
 
 
@@ -93,7 +96,8 @@ class Stream:
         for index, call in enumerate(map(_tool_call, reply.tool_calls)):
             delta = {"index": index, "id": call.id, "type": call.type, "function": call.function}
             chunks += (self._delta, b'"tool_calls":', encode([delta]), _UNFINISHED)
-        chunks += (self._delta, b'},"finish_reason":"%s"}]}\n\n' % reply.finish.encode())
+        degraded = b',"degraded":true' if self._call.degraded else b""
+        chunks += (self._delta, b'},"finish_reason":"%s"}]%s}\n\n' % (reply.finish.encode(), degraded))
         if self._with_usage:
             chunks += (self._envelope, b'"choices":[],"usage":%s}\n\n' % encode(_usage(reply.usage)))
         await self._call.send({"type": "http.response.body", "body": b"".join(chunks) + b"data: [DONE]\n\n"})
