@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Final
 
+from rootway.cli.options import follow_up
 from rootway.cli.output import say, say_table
 from rootway.migration.plan import Stop, owner_at
 
@@ -123,7 +124,7 @@ def outcome(promotion: "Promotion", moved: "Receipt | None") -> None:
     elif promotion.blocking:
         say(f"Nothing has moved: {', '.join(promotion.blocking)} did not pass.")
     else:
-        say(f"The gates pass. To go ahead: rootway migrate accept {promotion.id} --reason TEXT")
+        say(f"The gates pass. To go ahead: {follow_up('migrate', 'accept', promotion.id, '--reason', 'TEXT')}")
 
 
 def receipt(moved: "Receipt") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rootway.cli.commands.replay import say_comparison
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import config_option, follow_up, json_option, open_router, state_option
 from rootway.cli.output import say, say_json, say_table
 from rootway.cli.packets import GATE_FAILED, PATH, holdout_option, html_option, write_page
 from rootway.contracts.learning import CLASSES, ArtifactClass
@@ -124,7 +124,7 @@ def _outcome(candidate: "Candidate") -> str:
     version = candidate.activation.version if candidate.activation else None
     return {
         "active": f"Activated as version {version}. `rootway rollback` undoes it.",
-        "ready": f"To make it live: rootway learn --candidate {candidate.id} --activate",
+        "ready": f"To make it live: {follow_up('learn', '--candidate', candidate.id, '--activate')}",
         "refused": f"Refused by {', '.join(gate.name for gate in candidate.packet.blocking)}. Nothing has changed.",
         "stale": "The active artifacts have changed since it was judged.",
         "retired": f"It was active as version {version}.",
