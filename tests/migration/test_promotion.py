@@ -1,11 +1,14 @@
 """No step forward without its evidence."""
 
 import json
+import shlex
 import time
 
 import pytest
+from click.testing import CliRunner
 
 from rootway import Router
+from rootway.cli import main
 from rootway.config import load_config
 from rootway.contracts.errors import ConfigError, InputError, NotPermittedError
 from rootway.contracts.turn import Principal
@@ -266,3 +269,10 @@ def test_looking_at_the_evidence_loads_no_model_and_shows_the_same(desk, router,
     assert (status(), expected.awaiting_decision, tally(router, "clear").compared) == (expected, [promotion.id], 2)
     desk.write(MISSIONS | {"people": {"examples": ["How many holidays do I have left?"]}})
     assert (status().awaiting_decision, sum(each.compared for each in status().workloads)) == ([], 0)
+
+
+def test_the_suggested_command_works_as_printed(desk):
+    options = ["--cases", str(desk.cases), "--config", str(desk.path), "--state", desk.state]
+    printed = CliRunner().invoke(main, ["migrate", "promote", "shadow", "--propose", *options]).stdout
+    accepted = CliRunner().invoke(main, shlex.split(printed.rpartition("To go ahead: rootway")[2]))
+    assert "installed -> shadow" in accepted.output

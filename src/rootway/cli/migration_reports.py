@@ -124,7 +124,7 @@ def outcome(promotion: "Promotion", moved: "Receipt | None") -> None:
     elif promotion.blocking:
         say(f"Nothing has moved: {', '.join(promotion.blocking)} did not pass.")
     else:
-        say(f"The gates pass. To go ahead: {follow_up('migrate', 'accept', promotion.id, '--reason', 'TEXT')}")
+        say(f"The gates pass. To go ahead: {follow_up('migrate accept', promotion.id, '--reason', 'TEXT')}")
 
 
 def receipt(moved: "Receipt") -> None:
