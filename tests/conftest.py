@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from tests.postgres import Postgres
+from tests.providers.fake import FakeProvider
 
 # Compiled tables are addressed by content, so all workers and runs can share them.
 os.environ.setdefault("ROOTWAY_CACHE", str(Path(tempfile.gettempdir()) / f"rootway-test-cache-{os.getuid()}"))
@@ -32,6 +33,12 @@ def forget_rosters_code(tmp_path_factory):
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(temporary):
             del sys.modules[name]
+
+
+@pytest.fixture
+def fake():
+    with FakeProvider() as provider:
+        yield provider
 
 
 @pytest.fixture(scope="session")

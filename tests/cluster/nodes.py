@@ -18,8 +18,14 @@ from tests.postgres import free_port
 
 KEY = "the-clusters-operator-key"
 HEADERS = {"Authorization": f"Bearer {KEY}"}
+CLERK = {"clerk": {"python": f"{__name__}:clerk"}}
+"""The `agents` of a roster whose one agent runs in the router's own process."""
 
 Json = dict[str, Any]
+
+
+def clerk(decision: str) -> str:
+    return f"Done under {decision}."
 
 
 def write_roster(folder: Path, backends: str, **changes: Any) -> Path:

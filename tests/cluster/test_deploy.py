@@ -16,7 +16,8 @@ import httpx
 from rootway.cli.commands.serve import command as serve
 from tests.postgres import free_port
 from tests.server.serving import KEY, bearer, running
-from tests.spine.support import DRAFT, eventually
+from tests.spine.support import DRAFT
+from tests.waiting import eventually
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 FIRST_PIECE_SEEN = threading.Event()

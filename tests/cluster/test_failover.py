@@ -12,7 +12,8 @@ import pytest
 from rootway.contracts.errors import StoreUnavailableError
 from tests.cluster.wire import Wire
 from tests.postgres import Postgres
-from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, eventually
+from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART
+from tests.waiting import eventually
 
 ACTS = []
 TERMS = {
@@ -64,7 +65,7 @@ def test_a_failover_loses_nothing_acknowledged_and_repeats_no_effect(servers, op
 
         def until_answered(job):
             tries = count(job)
-            return eventually(lambda: attempt(job, next(tries)), 120)
+            return eventually(lambda: attempt(job, next(tries)))
 
         with ThreadPoolExecutor(6) as pool:
             answers = pool.map(until_answered, range(JOBS))

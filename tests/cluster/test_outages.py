@@ -15,7 +15,8 @@ from rootway.contracts.errors import ConfigError, StoreUnavailableError
 from rootway.store import admission, changes, leases
 from rootway.store.store import Store
 from tests.postgres import free_port
-from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, eventually, write_roster
+from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, write_roster
+from tests.waiting import eventually
 
 ACTS = []
 TERMS = {

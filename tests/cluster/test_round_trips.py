@@ -9,23 +9,14 @@ import pytest
 
 from rootway.contracts.turn import Turn
 from rootway.store import content
+from tests.cluster.nodes import CLERK
 from tests.providers.dialects import Say
-from tests.providers.fake import FakeProvider
 from tests.server.chatting import Window
 from tests.server.serving import running
-from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, eventually
+from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART
+from tests.waiting import eventually
 
 QUESTION = "Which tone do you want?"
-
-
-def clerk(task):
-    return f"Done under {task.decision}."
-
-
-@pytest.fixture
-def fake():
-    with FakeProvider() as provider:
-        yield provider
 
 
 @pytest.fixture
@@ -38,7 +29,7 @@ def open_node(open_router, fake):
             providers={"cloud": fake.settings("ok"), "home": fake.settings("ok.home", name="home", local=True)},
             health={"data": "local_only"},
             servers={"effects": "reversible", "agents": ["clerk"]},
-            agents={"clerk": {"python": f"{__name__}:clerk"}},
+            agents=CLERK,
         )
         router.runtime.upkeep.stop()
         return router

@@ -13,7 +13,7 @@ from rootway.runtime.retention import prune
 from rootway.store import content
 from rootway.store.content import Item
 from rootway.store.store import Store
-from tests.spine.support import eventually
+from tests.waiting import eventually
 
 
 @pytest.fixture

@@ -11,27 +11,18 @@ from rootway.contracts.errors import InputError
 from rootway.contracts.turn import Principal
 from rootway.runtime.retention import prune
 from rootway.store import fleet, leases, schema
-from tests.providers.fake import FakeProvider
+from tests.cluster.nodes import CLERK
 from tests.server.serving import bearer, running
-from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, eventually
+from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART
+from tests.waiting import eventually
 
 CHAT = "/v1/chat/completions"
 DAY = 86_400
 TERMS = {
     "billing": {"effects": "irreversible", "agents": ["clerk"]},
     "servers": {"effects": "reversible", "agents": ["clerk"]},
-    "agents": {"clerk": {"python": "tests.cluster.test_sharing:clerk"}},
+    "agents": CLERK,
 }
-
-
-def clerk(task):
-    return f"Done under {task.decision}."
-
-
-@pytest.fixture
-def fake():
-    with FakeProvider() as provider:
-        yield provider
 
 
 @pytest.fixture

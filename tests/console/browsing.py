@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from tests.server.serving import KEY, PATIENCE
+from tests.server.serving import KEY
+from tests.waiting import PATIENCE
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
 _PATIENCE = PATIENCE * 1000

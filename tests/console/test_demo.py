@@ -8,7 +8,8 @@ import sys
 
 import httpx
 
-from tests.server.serving import PATIENCE, bearer, eventually
+from tests.server.serving import bearer
+from tests.waiting import PATIENCE, eventually
 
 
 def has_something_of_everything(figures):

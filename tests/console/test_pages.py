@@ -12,7 +12,8 @@ from tests.console.browsing import button, card, chromium, enter, go, watched_pa
 from tests.console.shop import MARKUP, ODD_AGENT, fold, shop
 from tests.learning.support import KESTREL_AGAIN, ORDINARY, teach, write_roster
 from tests.migration.desk import CHARGED, PRINTER, Desk, put_at
-from tests.server.serving import KEY, eventually, running
+from tests.server.serving import KEY, running
+from tests.waiting import eventually
 
 PAGES = ("Overview", "Decisions", "Inbox", "Playground", "Missions", "Loom")
 

@@ -10,7 +10,8 @@ from rootway.console import sessions
 from rootway.contracts.turn import Principal
 from rootway.store import keys
 from rootway.store import sessions as stored
-from tests.server.serving import KEY, NO_TLS, PATIENCE, bearer, running
+from tests.server.serving import KEY, NO_TLS, bearer, running
+from tests.waiting import PATIENCE
 
 ROSTER = "missions: {billing: {description: Invoices}, support: {description: Faults}}\nencoder: {model: null}\n"
 

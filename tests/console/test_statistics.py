@@ -19,7 +19,8 @@ from rootway.runtime.statistics import figures, folding
 from rootway.runtime.statistics.folding import DAY, HOUR, MINUTE
 from rootway.store import ledger
 from tests.console.shop import fold
-from tests.server.serving import eventually, running
+from tests.server.serving import running
+from tests.waiting import eventually
 
 ROSTER = "missions: {billing: {description: Invoices}, support: {description: Faults}}\nencoder: {model: null}\n"
 WINDOWS = ("5m", "1h", "24h", "7d", "30d")

@@ -1,6 +1,5 @@
 """A router whose agents and tools are functions that a test hands in, with a fake provider behind it."""
 
-import time
 from contextlib import ExitStack
 from itertools import count
 
@@ -18,14 +17,6 @@ _numbers = count()
 
 def calls(name, **arguments):
     return Say(calls=((name, arguments),), finish="tool_calls")
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 class Desk(ExitStack):

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from rootway.runtime.running import deferrals
-from tests.delivery.desk import eventually
+from tests.waiting import eventually
 from tests.workers.support import refusing_url
 
 REFUND = "Refund order 1182"

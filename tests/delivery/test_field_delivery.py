@@ -17,19 +17,12 @@ from rootway.contracts.errors import ConfigError
 from rootway.contracts.execution import Trace
 from rootway.providers.health import TRIAL_GAP, TRIALS
 from rootway.runtime.running.stream import DeliveryError
-from tests.providers.fake import FakeProvider
 from tests.workers.support import skip_time
 
 TURN = "Why was I charged twice?"
 SCHEMA = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
 WANTS_JSON = ChatRequest((Message("user", TURN),), output=Output(schema=SCHEMA))
 DEAR = {"cost": {"input": 5, "output": 5}}
-
-
-@pytest.fixture
-def fake():
-    with FakeProvider() as fake:
-        yield fake
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from rootway import Router
 from rootway.environment.placement import TYPES
 from tests.environment.fake_agents import FakeAgents
 from tests.environment.rosters import AGENTS, write_roster
-from tests.server.serving import eventually, running
+from tests.server.serving import running
+from tests.waiting import eventually
 from tests.workers.support import until
 
 TURN = "Summarize this report"

@@ -15,7 +15,7 @@ from rootway.environment import Roster
 from rootway.runtime.colony.ledger import SharedLedger
 from rootway.store.colony import ColonyStore
 from tests.environment.rosters import work, write_roster
-from tests.server.serving import eventually
+from tests.waiting import eventually
 
 
 @pytest.fixture

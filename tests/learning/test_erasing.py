@@ -11,7 +11,7 @@ from rootway.learning import following
 from rootway.learning.errors import NothingToLearnError, StaleProposalError
 from rootway.runtime.retention import prune
 from tests.learning.support import KESTREL, KESTREL_AGAIN, LANTERN, LANTERN_AGAIN, taught, teach
-from tests.server.serving import eventually
+from tests.waiting import eventually
 
 
 def files_with(word, *folders):

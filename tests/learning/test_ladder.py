@@ -8,7 +8,7 @@ from rootway.routing.policy import Policy
 from rootway.runtime.live import Parts
 from rootway.runtime.past import Past
 from tests.learning.support import ORDINARY, write_roster
-from tests.server.serving import eventually
+from tests.waiting import eventually
 
 POLICY = Policy(version="short-threads", fresh_seconds=600)
 

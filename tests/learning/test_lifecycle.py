@@ -25,7 +25,7 @@ from tests.learning.support import (
     teach,
     write_roster,
 )
-from tests.server.serving import eventually
+from tests.waiting import eventually
 
 ANN = Principal("ann", "user")
 

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.migration.desk import CHARGED, put_at
-from tests.server.serving import PATIENCE, eventually, running
+from tests.server.serving import running
+from tests.waiting import PATIENCE, eventually
 
 
 def stop_of(router):

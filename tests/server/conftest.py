@@ -5,7 +5,6 @@ import yaml
 
 from rootway import Router
 from rootway.runtime.compiling import compile_scorers
-from tests.providers.fake import FakeProvider
 from tests.server.roster import EFFECTS, GO_ON, roster
 from tests.server.serving import running
 
@@ -21,12 +20,6 @@ def compile_each_roster_once(monkeypatch):
         return COMPILED.get(name) or COMPILED.setdefault(name, compile_scorers(config, *arguments, **options))
 
     monkeypatch.setattr("rootway.runtime.compiling.compile_scorers", remembered)
-
-
-@pytest.fixture
-def fake():
-    with FakeProvider() as provider:
-        yield provider
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import asyncio
 import socket
 import ssl
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -17,23 +16,15 @@ from rootway.server import Server
 from rootway.server.listening import address_of, listen
 from rootway.server.serving import configure
 from rootway.store import keys
+from tests.waiting import PATIENCE, eventually
 
 KEY = "the-operators-test-key"
 NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 """Trusts nobody. Loading the usual certificates takes longer than most tests."""
-PATIENCE = 120
-"""Seconds. Only a test that is going to fail waits that long."""
 
 
 def bearer(secret: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {secret}"}
-
-
-def eventually(holds: Callable[[], object], seconds: float = PATIENCE) -> None:
-    deadline = time.monotonic() + seconds
-    while not holds():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
 
 
 class Running:

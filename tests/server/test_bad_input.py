@@ -14,7 +14,8 @@ from rootway.server.bodies import MAX_DEPTH, decode_body
 from rootway.server.errors import ApiError
 from tests.providers.dialects import Say
 from tests.server.chatting import Window, raw_request, user
-from tests.server.serving import KEY, PATIENCE, eventually
+from tests.server.serving import KEY
+from tests.waiting import PATIENCE, eventually
 
 CHAT = "/v1/chat/completions"
 GOOD = {"model": "auto", "messages": [user("Why was I charged twice?")]}

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tests.providers.dialects import Say
 from tests.server.chatting import Window, client, code_in, raw_request, user
 from tests.server.roster import GO_ON, MISSIONS
-from tests.server.serving import eventually
+from tests.waiting import eventually
 
 CHARGED = [user("Why was I charged twice?")]
 LOOKUP = {"type": "function", "function": {"name": "lookup", "parameters": {"type": "object", "properties": {}}}}

@@ -18,7 +18,8 @@ from rootway.server.traces import Traces
 from rootway.store import database
 from tests.server.chatting import Window, user
 from tests.server.roster import MISSIONS, mission
-from tests.server.serving import KEY, PATIENCE, bearer, eventually, running
+from tests.server.serving import KEY, bearer, running
+from tests.waiting import PATIENCE, eventually
 
 CHAT = "/v1/chat/completions"
 CHARGED = {"model": "auto", "messages": [user("Why was I charged twice?")]}

@@ -23,7 +23,8 @@ from rootway.cli import main
 from rootway.contracts.errors import RootwayError
 from rootway.server.listening import listen
 from tests.server.chatting import client, user
-from tests.server.serving import KEY, PATIENCE, bearer, eventually
+from tests.server.serving import KEY, bearer
+from tests.waiting import PATIENCE, eventually
 
 ROOT = Path(__file__).parents[2]
 CHARGED = [user("Why was I charged twice?")]

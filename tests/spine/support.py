@@ -1,7 +1,6 @@
 """A small team's roster, and ways to vary it."""
 
 import copy
-import time
 
 import yaml
 
@@ -74,11 +73,3 @@ def write_roster(path, policy=None, **changes):
         config["policy"] = path.with_suffix(".cedar").name
     path.write_text(yaml.safe_dump(config, sort_keys=False))
     return path
-
-
-def eventually(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value

@@ -10,7 +10,8 @@ from rootway import InputError, Principal, RootwayError, Router
 from rootway.routing.policy import Policy, Row
 from rootway.runtime import retention
 from rootway.runtime.live import Parts
-from tests.spine.support import ALWAYS_ENCODING, DRAFT, REFUND, RESTART, eventually
+from tests.spine.support import ALWAYS_ENCODING, DRAFT, REFUND, RESTART
+from tests.waiting import eventually
 
 
 def missions(router, *turns, thread="t"):

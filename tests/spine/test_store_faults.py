@@ -18,7 +18,8 @@ from rootway.runtime import recorder
 from rootway.store import schema
 from rootway.store.backends import SQLite
 from rootway.store.store import Store
-from tests.spine.support import REFUND, RESTART, eventually, write_roster
+from tests.spine.support import REFUND, RESTART, write_roster
+from tests.waiting import eventually
 
 
 @pytest.fixture(autouse=True)
