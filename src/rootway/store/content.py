@@ -37,11 +37,6 @@ READABLE = ("turn", "request", "reply")
 _OF = content.c.decision == bindparam("id")
 _PUT = upsert(content)
 _GET = Statement(select(content.c.kind, content.c.body).where(_OF))
-_RANGE = Statement(
-    select(content.c.decision, content.c.body).where(
-        content.c.decision.between(bindparam("first"), bindparam("last")), content.c.kind == bindparam("kind")
-    )
-)
 _KEEP = Statement(
     content.update()
     .where(_OF, func.coalesce(content.c.keep_until, 0) < bindparam("until"))
@@ -101,10 +96,6 @@ def _readable_of(count: int) -> Statement:
     return Statement(
         select(content.c.decision, content.c.kind, content.c.body).where(named, content.c.kind.in_(READABLE))
     )
-
-
-def get_range(db: Runner, kind: str, first: str, last: str) -> dict[str, bytes]:
-    return dict(db.run(_RANGE, {"kind": kind, "first": first, "last": last}))
 
 
 def keep(db: Runner, decision: str, until: float) -> None:

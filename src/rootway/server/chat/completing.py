@@ -3,9 +3,10 @@
 import asyncio
 from typing import Final
 
+from msgspec.structs import replace
+
 from rootway.contracts.chat import ChatRequest, Reply
 from rootway.contracts.execution import Ask, Result
-from rootway.contracts.terms import DataClass
 from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Turn
 from rootway.runtime.checks import check_id
@@ -107,13 +108,12 @@ class Completing:
         requested = mission_of_model(call, self._body.model)
         reading = read(chat, runtime.live.reader)
         conversation = call.server.conversations.open(call.principal, named, reading.said, depth_for(chat))
-        snapshot, mission, private = conversation.snapshot, requested, False
+        visit = Visit(conversation.snapshot, conversation.provisional)
+        turn = Turn(reading.text, conversation.thread, call.principal, requested, typed=reading.typed, visit=visit)
         if reading.continues:
-            head = snapshot.head
-            mission, private = head.owner if head.owner in runtime.live.config.missions else mission, head.private
-        data: DataClass = "local_only" if private else "any"
-        visit = Visit(snapshot, conversation.provisional)
-        turn = Turn(reading.text, conversation.thread, call.principal, mission, data, reading.typed, visit=visit)
+            head = conversation.snapshot.head
+            mission = head.owner if head.owner in runtime.live.config.missions else requested
+            turn = replace(turn, mission=mission, data="local_only" if head.private else "any")
         return reading, conversation, turn
 
     async def _emit(self, text: str) -> None:
