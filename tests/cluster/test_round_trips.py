@@ -125,6 +125,20 @@ def test_a_chat_outlives_a_node_that_dies_before_its_batch(open_node, database, 
         assert "blood" not in str([seen.body for seen in fake.seen if seen.provider != "home"])
 
 
+def test_a_chat_that_outlives_its_node_takes_no_order_from_one_that_began_alike(open_node, database, monkeypatch):
+    with running(open_node(database)) as dying, running(open_node(database)) as other:
+        first, second = Window(dying), Window(other)
+        first.say(DRAFT), write_batches(dying)
+        second.messages, decide = list(first.messages), dying.router.runtime.decide
+        monkeypatch.setattr(
+            dying.router.runtime, "decide", lambda *a, **k: second.say("/use health") and decide(*a, **k)
+        )
+        first.say(f"{DRAFT} again")
+        first.served = other
+        first.say(DRAFT)
+        assert first.mission == "writing"
+
+
 def test_a_block_bites_on_a_turn_whose_thread_was_read_ahead(open_node, database, monkeypatch):
     first, second = open_node(database), open_node(database)
     decide = second.runtime.decide

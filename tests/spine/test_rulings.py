@@ -69,6 +69,7 @@ def test_what_does_not_exist_or_was_not_named_is_denied():
         "allowed",
     ]
     assert (GOVERNOR.eligibility.unranked, GOVERNOR.eligibility.private) == ({"hidden"}, {"hidden"})
+    assert Governor(replace(CONFIG, general=Duty(data="local_only"))).local_only == {"hidden", "general"}
 
 
 def test_general_is_governed_as_declared():

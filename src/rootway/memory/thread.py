@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from rootway.contracts.decision import Decision
 from rootway.contracts.directives import NO_DIRECTIVES, Directives
-from rootway.contracts.thread import Head, Question
+from rootway.contracts.thread import Head, Question, Snapshot
 from rootway.contracts.turn import Principal
+from rootway.routing.intuition import orders_after
 
 SEPARATOR = "\x1f"
 """No id may hold this character, so keys that are joined by it never collide."""
@@ -43,6 +44,12 @@ def advance(head: Head, decision: Decision, directives: Directives) -> Head:
     owner = None if decision.disposition == "blocked" else decision.mission
     corrected_from = head.owner if directives.corrected_to and head.owner != owner else None
     return Head(decision.id, decision.id, owner, decision.at, private, corrected_from, None, decision.mission)
+
+
+def after_commit(before: Snapshot, decision: Decision, directives: Directives, kept: bool | None) -> Snapshot:
+    """The thread as this turn leaves it, whatever others do meanwhile. Its orders count if they were `kept`."""
+    orders = orders_after(directives, before.orders) if kept else before.orders
+    return Snapshot(advance(before.head, decision, directives), orders, False, before.held)
 
 
 def after_sequel(head: Head, decision: Decision, repeated: bool = False) -> Head:

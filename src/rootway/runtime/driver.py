@@ -17,7 +17,7 @@ from rootway.engine import requests
 from rootway.engine.commit import Committed
 from rootway.engine.decide import decide
 from rootway.governance.permit import Permit
-from rootway.memory.thread import advance, scopes_of
+from rootway.memory.thread import advance, after_commit, scopes_of
 from rootway.runtime.checks import check_turn
 from rootway.runtime.ids import new_id
 from rootway.runtime.live import LiveState
@@ -99,9 +99,11 @@ async def route_turn(runtime: "Runtime", turn: Turn, waiter: Waiter, executing: 
     attempt = _Attempt(runtime, waiter, senses, intake, readable)
     committed = await attempt.run(executing)
     decision, intent = committed.decision, committed.intent
-    if key and readable:
-        head = advance(snapshot.head, decision, intent.directives)
-        await waiter.store(runtime.heads.write, key, head, visit.place if visit else None)
+    if key and readable and visit and visit.place:
+        left = after_commit(snapshot, decision, intent.directives, committed.findings.kept)
+        await waiter.store(runtime.heads.write, key, left.head, (visit.place, left))
+    elif key and readable:
+        await waiter.store(runtime.heads.write, key, advance(snapshot.head, decision, intent.directives))
     micros = int((time.perf_counter() - started) * 1e6)
     record = Record(decision, intake, committed.findings, fingerprint, len(text), micros, attempt.waits)
     runtime.recorder.add(record)

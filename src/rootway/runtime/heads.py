@@ -14,10 +14,13 @@ _PATIENCE: Final = 1.0
 """Seconds. Another writer may hold the lock through a slow sync."""
 _MAX_WAITING: Final = 50_000
 
+Provisional = tuple[bytes, Snapshot]
+"""A chat's provisional mark, and the thread as its turn leaves it."""
+
 
 class _Waiting(NamedTuple):
     head: Head
-    place: bytes | None
+    place: Provisional | None
 
 
 class Heads:
@@ -39,7 +42,7 @@ class Heads:
             snapshot = replace(snapshot, head=waiting.head, asked=False)
         return epoch, with_question(snapshot, asked)
 
-    def write(self, key: str, head: Head, place: bytes | None = None) -> None:
+    def write(self, key: str, head: Head, place: Provisional | None = None) -> None:
         try:
             self._write(key, head, place, PATIENCE if head.private and not self._waiting else self._patience())
         except StoreError as error:
@@ -83,9 +86,9 @@ class Heads:
             if self.asked.get(key) == decision:
                 self.asked.pop(key, None)
 
-    def _write(self, key: str, head: Head, place: bytes | None, patience: float) -> None:
+    def _write(self, key: str, head: Head, place: Provisional | None, patience: float) -> None:
         if place:
-            visits.write_head(self._db, key, head, place)
+            visits.write_head(self._db, key, *place)
         else:
             threads.write_head(self._db, key, head, patience)
 

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from sqlalchemy import text
 
 from rootway.contracts.record import Exchange
-from rootway.contracts.thread import Head, Snapshot
+from rootway.contracts.thread import Snapshot
 from rootway.store import threads
 from rootway.store.database import Runner
 from rootway.store.places import NEIGHBOURS, PAST_ALL, Place, place_of
@@ -54,10 +54,10 @@ _WRITE = Statement(
     text("""
 WITH thread AS (
     INSERT INTO threads (key, latest, head, asked) VALUES (:key, :latest, :head, 0)
-    ON CONFLICT (key) DO UPDATE SET latest = excluded.latest, head = excluded.head, asked = 0 RETURNING *
+    ON CONFLICT (key) DO UPDATE SET latest = excluded.latest, head = excluded.head, asked = 0
 )
 INSERT INTO places (mark, key, latest, head, asked, orders, held)
-SELECT :mark, key, latest, head, asked, orders, held FROM thread ON CONFLICT DO NOTHING
+VALUES (:mark, :key, :latest, :head, :asked, :orders, :held) ON CONFLICT DO NOTHING
 """)
 )
 # Rows are locked in one order, so that two nodes' batches never deadlock.
@@ -135,9 +135,9 @@ def read(db: Runner, where: str | Marks, depth: int, turns: int) -> Found | None
     return Found(place_of(row), epoch, past, texts)
 
 
-def write_head(db: Runner, key: str, head: Head, mark: bytes) -> None:
+def write_head(db: Runner, key: str, mark: bytes, snapshot: Snapshot) -> None:
     """Move the thread, and file it under a provisional mark, since the reply that names its place is yet to come."""
-    db.run(_WRITE, threads.row_of(key, head) | {"mark": mark})
+    db.run(_WRITE, threads.columns_of(key, snapshot) | {"mark": mark})
 
 
 def mark_asked(db: Runner, decisions: Mapping[str, str]) -> None:

@@ -1,12 +1,15 @@
 """Gathers the conversation that a worker is given."""
 
+from itertools import chain
 from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
 
 from rootway.contracts.chat import ChatRequest, Image, Message
 from rootway.contracts.errors import InputError
+from rootway.contracts.providers import Provider
 from rootway.contracts.record import Exchange
+from rootway.contracts.workers import Agent, Tool
 from rootway.governance.permit import Permit
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.past import Ahead, Past
@@ -90,7 +93,9 @@ class History:
             if live.governor.rule(permit.principal, mission, authority, directed=True).verdict == "allowed"
         ]
         # A reply may quote what it was shown, and go on from there to any worker of the roster.
-        workers = (*config.providers.values(), *config.agents.values(), *config.tools.values())
+        workers: chain[Provider | Agent | Tool] = chain(
+            config.providers.values(), config.agents.values(), config.tools.values()
+        )
         is_private = permit.data == "local_only"
         unrecognised = is_private or not live.governor.local_only or all(worker.local for worker in workers)
         return Sight(frozenset((permit.mission, *referred)), is_private, unrecognised)

@@ -11,9 +11,8 @@ from rootway.contracts.execution import Result
 from rootway.contracts.record import Record
 from rootway.contracts.thread import Snapshot
 from rootway.engine.intent import classify_turn
-from rootway.memory.thread import advance, after_sequel
+from rootway.memory.thread import after_commit, after_sequel
 from rootway.routing.continuity import asks_something
-from rootway.routing.intuition import orders_after
 from rootway.store.places import Place
 
 
@@ -30,12 +29,10 @@ def state_after(record: Record, result: Result) -> Snapshot:
     before, said = record.intake.snapshot, record.intake.directives
     if said is not NO_DIRECTIVES:
         said = classify_turn(said, before).directives
-    head = advance(before.head, record.decision, said)
-    if result.decision is not record.decision:
-        head = after_sequel(head, result.decision, result.repeated)
+    left = after_commit(before, record.decision, said, record.findings.kept)
     return Snapshot(
-        head,
-        orders_after(said, before.orders) if record.findings.kept else before.orders,
+        left.head if result.decision is record.decision else after_sequel(left.head, result.decision, result.repeated),
+        left.orders,
         result.status == "completed" and asks_something(result.text),
-        result.decision.id if result.approval else before.held,
+        result.decision.id if result.approval else left.held,
     )
