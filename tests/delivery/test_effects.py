@@ -287,3 +287,26 @@ def test_a_bad_handoff_fails_without_losing_what_was_done(desk, handoff):
     result = router.run(REFUND)
     assert (result.status, result.text[:5], result.had_effect) == ("failed", "Paid.", True)
     assert router.run(REFUND).repeated
+
+
+@pytest.mark.parametrize("access", ["open", "approval"])
+@pytest.mark.parametrize("excluded", [False, True])
+def test_work_is_not_handed_to_a_mission_that_the_user_keeps_out_nor_to_another_instead(desk, seen, access, excluded):
+    def hands_on(text):
+        seen.append(text)
+        return Answer("Passed on.", handoff=Handoff("billing", "yours"))
+
+    router = desk.open(
+        {"reply": "Paid."}, BY_BOT | {"access": access}, agents={"bot": {"python": desk.function(hands_on)}}
+    )
+    router.run("from now on keep billing out of this", "t" if excluded else "another")
+    result = router.run("Book a flight to Oslo", "t")
+    result = router.approve(result.decision) if result.approval else result
+    assert (result.status, "Paid." in result.text) == (("failed", False) if excluded else ("completed", True))
+    assert len(seen) == 1
+
+
+def test_an_exclusion_for_one_turn_holds_for_the_work_that_it_hands_on(desk):
+    agent = desk.function(lambda text: Answer("Passed on.", handoff=Handoff("billing", "yours")))
+    router = desk.open({"reply": "Paid."}, BY_BOT, agents={"bot": {"python": agent}})
+    assert "kept billing out" in router.run("Book a flight to Oslo, and keep billing out of this").text

@@ -12,12 +12,14 @@ from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, StoreError
 from rootway.contracts.execution import Ask, ModelStep, Result, Status, Trace
+from rootway.contracts.thread import Orders, Snapshot, Visit
 from rootway.contracts.turn import Turn
 from rootway.contracts.work import Handoff
 from rootway.engine.delivery.deliver import deliver, shape
 from rootway.engine.delivery.job import Done, Job, Pause
 from rootway.engine.delivery.tool_loop import NO_RECEIPT
 from rootway.governance.permit import Permit
+from rootway.memory.thread import thread_key
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.driver import Routed
@@ -203,15 +205,32 @@ class Execution:
 
     async def _next_turn(self, first: Result, handoff: Handoff) -> Result:
         """The next mission's work is a turn of its own, governed like any other and never read for directives."""
-        decision, live, depth = first.decision, self._routed.live, self._ask.depth
-        with suppress(NotFoundError, InputError):
-            mission = self._runtime.mission_named(handoff.mission, live)
-            if mission not in live.effective.eligibility.unranked:
-                turn = Turn(handoff.text, decision.thread, decision.principal, mission, decision.data, typed=False)
-                ask = Ask(depth=depth + 1, thread_guessed=self._ask.thread_guessed)
-                return await self._delivery.take_turn(turn, ask, Outlet())
+        decision, live = first.decision, self._routed.live
         reason = f"{first.agent} handed on work that is too long, or for a mission that it cannot reach."
+        try:
+            mission, snapshot = self._runtime.mission_named(handoff.mission, live), await self._thread_for_handoff()
+            if mission in snapshot.orders.excluded:
+                reason = f"{first.agent} handed the work on, but you have kept {mission} out of this."
+            elif mission not in live.effective.eligibility.unranked:
+                who, visit = decision.principal, Visit(snapshot)
+                turn = Turn(handoff.text, decision.thread, who, mission, decision.data, typed=False, visit=visit)
+                ask = Ask(depth=self._ask.depth + 1, thread_guessed=self._ask.thread_guessed)
+                return await self._delivery.take_turn(turn, ask, Outlet())
+        except (NotFoundError, InputError):
+            pass
+        except StoreError as error:
+            reason = f"The work could not be handed on: {error}."
         return Result("failed", reason, decision)
+
+    async def _thread_for_handoff(self) -> Snapshot:
+        """With the exclusions that this turn was under. Work that was resumed is under the thread's."""
+        decision, runtime = self._routed.decision, self._runtime
+        key = decision.thread and thread_key(decision.principal, decision.thread)
+        snapshot = await runtime.store.facts.soon(runtime.open_thread, key)
+        if self._routed.record.intake.resumption:
+            return snapshot
+        excluded = next((item.missions for item in decision.evidence if item.source == "exclusion"), ())
+        return replace(snapshot, orders=Orders(excluded=excluded))
 
     def _record(self, job: Job, status: Status, reason: str, began: float) -> None:
         trace = Trace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)
