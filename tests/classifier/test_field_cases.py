@@ -145,3 +145,16 @@ def test_a_roster_of_broad_missions():
     everything = marks["high"] + marks["other"]
     assert sum(everything) / len(everything) >= 0.85
     assert sum(marks["high"]) / len(marks["high"]) >= 0.9
+
+
+@pytest.mark.parametrize(("effects", "disposition"), [("irreversible", "clarification_required"), ("none", "routed")])
+def test_rungs_that_disagree_about_costly_work_ask(tmp_path, effects, disposition):
+    duty = {"effects": effects, "access": "open"}
+    missions = {
+        "a": {"examples": ["Delete the staging database", "Drop the old tables"], **duty},
+        "b": {"examples": ["Delete the staging bucket", "Drop the old files"], **duty},
+    }
+    with router_of(tmp_path, missions) as router:
+        decision = router.route("Delete the old staging stuff")
+    assert len({evidence.missions[0] for evidence in decision.evidence}) == 2
+    assert decision.disposition == disposition

@@ -78,6 +78,7 @@ ROWS: Final = (
     Row("still_unsure", _INFERRED, "escalate", to="model"),
     Row("adjudicated", ("model",), "accept", "medium"),
     Row("costly_toss_up", ("lexical", "semantic"), "ask", consequences=("high",), margin_under=0.2),
+    Row("costly_dissent", ("semantic",), "ask", consequences=("high",), doubts=("conflict",)),
     Row("toss_up", ("lexical", "semantic"), "ask", consequences=("normal",), margin_under=0.05),
     Row("likely", ("lexical", "semantic"), "accept", "medium", at_least=0.6),
     Row("likely_unowned", ("none",), "no_match", "medium", at_least=0.6),

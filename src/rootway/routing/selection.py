@@ -160,6 +160,8 @@ def _by_meaning(
                 stay.override = "answer_to_open_question" if asked else "lexical_false_positive"
             return stay
     leader.override = _override(by_words, leader.mission, policy)
+    if leader.override and by_words.basis == "lexical":
+        leader.doubt = "conflict"
     return leader
 
 
