@@ -158,3 +158,9 @@ def test_rungs_that_disagree_about_costly_work_ask(tmp_path, effects, dispositio
         decision = router.route("Delete the old staging stuff")
     assert len({evidence.missions[0] for evidence in decision.evidence}) == 2
     assert decision.disposition == disposition
+
+
+def test_gibberish_is_refused_by_the_thinnest_roster_and_a_rare_word_is_not(tmp_path):
+    with router_of(tmp_path, {"garden": {"description": "Plants, lawns and pests in the garden."}}) as router:
+        routed = [text for text in ("asdf qwer", "tlo ydfyvoh frwwn", "aphids") if router.route(text).mission]
+    assert routed == ["aphids"]

@@ -95,14 +95,14 @@ def test_a_mission_does_not_win_by_having_more_examples():
     assert classifier.read("I want a refund for the order").evidence().missions[0] == "refunds"
 
 
-@pytest.mark.parametrize("shortfall", [0, 0.3], ids=["near copies", "not positive definite"])
-def test_the_solver_holds_on_a_badly_conditioned_kernel(shortfall):
+@pytest.mark.parametrize(("shortfall", "ridge"), [(0, 0.05), (0.049, 0.1), (0.15, 0.4), (0.199, 0.4)])
+def test_the_solver_holds_on_a_badly_conditioned_kernel(shortfall, ridge):
     draw = np.random.default_rng(0)
     vectors = unit_rows(draw.normal(size=(20, 64))[draw.integers(20, size=900)] + 3 + draw.normal(size=(900, 64)) / 50)
     kernel = (4 * (vectors @ vectors.T) ** 2 - shortfall * np.eye(900)).astype(np.float32)
     targets = draw.random((900, 3), np.float32)
     solved, diagonal = solve_ridge(kernel, np.full(900, 0.05), targets)
-    inverse = np.linalg.inv(kernel + (0.4 if shortfall else 0.05) * np.eye(900))
+    inverse = np.linalg.inv(kernel + ridge * np.eye(900))
     assert np.abs(solved - inverse @ targets).max() < 0.02 * np.abs(solved).max()
     assert diagonal == pytest.approx(inverse.diagonal(), rel=0.02)
 

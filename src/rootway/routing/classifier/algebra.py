@@ -1,5 +1,6 @@
 """The linear algebra of the classifier, where numpy's own routines ask too high a price."""
 
+from contextlib import suppress
 from functools import lru_cache
 from math import sqrt
 from typing import Final
@@ -12,6 +13,7 @@ from rootway.contracts.reasoning import Floats
 _ONE_THREAD: Final = 400_000
 """OpenBLAS shares a product of more elements among threads, and on a busy machine waits milliseconds for them."""
 _SMALL: Final = 192
+_MOST_GAIN: Final = 2.0
 
 
 def product(matrix: Floats, vector: Floats) -> Floats:
@@ -45,18 +47,28 @@ def main_axes(rows: Floats) -> Floats:
 
 
 def solve_ridge(kernel: Floats, ridge: NDArray[np.float64], targets: Floats) -> tuple[Floats, Floats]:
-    """With `ridge` added to the kernel's diagonal: its inverse times the targets, and that inverse's diagonal."""
+    """With `ridge` added to the kernel's diagonal: its inverse times the targets, and that inverse's diagonal.
+
+    Clipped cosines can leave a kernel short of positive definite. The ridge is then raised until about half is to
+    spare, since one that only just suffices gives huge weights that fit nothing.
+    """
     factor = np.empty_like(kernel)
     for _ in range(16):
         factor[:] = kernel
         factor[np.diag_indices_from(factor)] += ridge
-        try:
-            _invert_factor(factor)
-        except np.linalg.LinAlgError:
-            ridge = ridge * 2  # Clipped cosines can leave a kernel slightly short of positive definite.
-        else:
-            return factor.T @ (factor @ targets), np.einsum("ij,ij->j", factor, factor)
+        with suppress(np.linalg.LinAlgError):
+            if _greatest_gain(_invert_factor(factor), np.sqrt(ridge, dtype=np.float32)) < _MOST_GAIN:
+                return factor.T @ (factor @ targets), np.einsum("ij,ij->j", factor, factor)
+        ridge = ridge * 2
     raise ValueError("The examples' vectors are not all finite.")
+
+
+def _greatest_gain(factor: Floats, scale: Floats) -> float:
+    """About the greatest eigenvalue of the inverse times the ridge, by power iteration. A sound kernel's is under 1."""
+    vector = np.random.default_rng(0).standard_normal(len(factor), np.float32)
+    for _ in range(6):
+        vector = scale * (factor.T @ (factor @ (scale * vector * inverse_length(vector))))
+    return 1 / inverse_length(vector)
 
 
 def _invert_factor(matrix: Floats) -> Floats:

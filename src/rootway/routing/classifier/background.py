@@ -37,8 +37,11 @@ in Denver | from Lisbon | near Nairobi | I live in Osaka | my name is Maria | it
 help | I need some help | I have a question | can you do something for me | I want to know something | please reply
 I would like some information | I have a problem | are you there? | can you hear me | who am I talking to | test
 lol | haha that's funny | hmm | wow | ugh | oh I see | whatever | I'm bored | I love you | you are stupid | good job
-asdf | qwerty uiop | jkjk hhgf | xzvb nmqp wrt | aaaaaa | blah blah blah | lorem ipsum dolor sit amet | foo bar baz
 hola, buenos días | merci beaucoup | ich verstehe nicht | kya haal hai | tudo bem com você | 你好 | спасибо | ありがとう
+""")
+
+GIBBERISH: Final = _lines("""
+asdf | qwerty uiop | jkjk hhgf | xzvb nmqp wrt | aaaaaa | blah blah blah | lorem ipsum dolor sit amet | foo bar baz
 """)
 
 # Requests and remarks from all over life.

@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(11.75, Clues(-3.82, 11.24, 1.52, -1.83, -1.34))
-FAST: Final = Scale(11.25, Clues(-4.54, 10.61, 1.7, -2.71, -1.25))
-DEEP: Final = Scale(12.25, Clues(-4.11, 11.74, 1.32, -1.82, -1.32))
+WORDS_ALONE: Final = Scale(11.75, Clues(-3.57, 10.82, 1.43, -1.8, -1.32))
+FAST: Final = Scale(11.25, Clues(-4.34, 10.36, 1.57, -2.7, -1.22))
+DEEP: Final = Scale(12.25, Clues(-4.08, 11.66, 1.32, -1.8, -1.31))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 

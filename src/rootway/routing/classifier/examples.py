@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rootway.contracts.config import Config
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.background import OTHER_LANGUAGES, OTHER_SUBJECTS, SMALL_TALK
+from rootway.routing.classifier.background import GIBBERISH, OTHER_LANGUAGES, OTHER_SUBJECTS, SMALL_TALK
 from rootway.routing.classifier.lexicon import unit_rows
 from rootway.routing.classifier.words import words_of
 
@@ -61,7 +61,7 @@ def gather(config: Config, learned: Learned) -> list[Example]:
     examples += [Example(text, none + OUT_OF_SCOPE, weight) for text, weight in learned.get(None, ())]
     if is_foreign(config):
         examples += [Example(text, none + FOREIGN) for text in OTHER_LANGUAGES]
-    examples += [Example(text, none + TALK) for text in SMALL_TALK]
+    examples += [Example(text, none + TALK) for text in SMALL_TALK + GIBBERISH]
     examples += [Example(text, none + ELSEWHERE) for text in OTHER_SUBJECTS]
     return [example._replace(text=example.text[:_MAX_CHARACTERS]) for example in examples if example.weight > 0]
 

@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier import kernels
 from rootway.routing.classifier.algebra import main_axes, solve_ridge
 from rootway.routing.classifier.examples import ELSEWHERE, FOREIGN, OUT_OF_SCOPE, TALK, Example, merge
+from rootway.routing.classifier.kernels import kernel_for
 from rootway.routing.classifier.lexicon import build_index, meanings_of, mutual_overlaps, unit_rows
-from rootway.routing.classifier.tables import Encoded, Fit, Tables
+from rootway.routing.classifier.tables import MANY_MISSIONS, Encoded, Fit, Tables
 from rootway.routing.classifier.words import WordVectors, words_of
 
 _RIDGE: Final = 0.13
+_AXES: Final = 64
+_CROWDED: Final = 0.72
 _BALANCE: Final = 0.5
 """A mission scores more for having more examples. Dividing by this power of their number evens that out."""
 _BROAD: Final = 300
@@ -64,20 +66,20 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
     )
     sources = np.array([members[0] if len(members) == 1 else -1 for members in groups])
     texts = [[word for member in members for word in words[member]] for members in groups]
-    index = build_index(texts, _pooled(meanings, groups))
+    index = build_index(texts, _pooled(meanings, groups), 2 * _AXES if missions > MANY_MISSIONS else _AXES)
     overlaps, cosines = mutual_overlaps(index), index.meanings @ index.meanings.T
     encoded = _pooled(likeness, groups)
-    floor = kernels.floor_for(_kinship(encoded, rows))
+    kernel = kernel_for(_kinship(encoded, rows), missions > MANY_MISSIONS and _rivalry(encoded, rows) > _CROWDED)
     if encodings is None:
-        return Tables(rows.labels, sources, floor, index, _fit(kernels.by_words(floor, overlaps, cosines), rows))
+        return Tables(rows.labels, sources, kernel, index, _fit(kernel.by_words(overlaps, cosines), rows))
 
     guesser, senses = _fit_guesser(cosines + _GUESS_BY_GRAMS * overlaps, index.meanings, encoded)
-    kernel = kernels.with_encoder(floor, overlaps, cosines, encoded @ encoded.T)
+    mutual = kernel.with_encoder(overlaps, cosines, encoded @ encoded.T)
     del cosines
-    deep = _fit(kernel, rows)
-    del kernel
-    fast = _fit(kernels.by_words(floor, overlaps, senses @ senses.T), rows)
-    return Tables(rows.labels, sources, floor, index, fast, Encoded(centre, encoded, deep, guesser, senses))
+    deep = _fit(mutual, rows)
+    del mutual
+    fast = _fit(kernel.by_words(overlaps, senses @ senses.T), rows)
+    return Tables(rows.labels, sources, kernel, index, fast, Encoded(centre, encoded, deep, guesser, senses))
 
 
 def _useful(offsets: NDArray[np.int64], said: NDArray[np.bool_], likeness: Floats, claimed: float) -> NDArray[np.int64]:
@@ -103,6 +105,12 @@ def _kinship(vectors: Floats, rows: _Rows) -> float:
     nearest = [np.sort(vectors[one[rows.said[one]]] @ vectors[one].T)[:, -2] for one in missions if len(one) > 1]
     cosines = np.concatenate([*nearest, np.full(_USUAL_COUNT // 2, _USUAL_KINSHIP)])
     return float(np.median(cosines))
+
+
+def _rivalry(vectors: Floats, rows: _Rows) -> float:
+    """The usual cosine of a row with the nearest one of another mission, from a sample."""
+    some = np.flatnonzero(rows.labels < rows.missions)[::15]
+    return float(np.median((vectors[some] @ vectors.T * (rows.labels[some, None] != rows.labels)).max(1)))
 
 
 def _fit(kernel: Floats, rows: _Rows) -> Fit:

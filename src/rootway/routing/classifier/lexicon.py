@@ -18,8 +18,7 @@ from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
 _CACHE_BYTES: Final = 24 << 20
-_READY_WORDS: Final = 2000
-_AXES: Final = 64
+_READY_WORDS: Final = 1500
 _DAMPING: Final = 0.4  # Keeps one rare word from drowning the rest of a text.
 
 
@@ -59,7 +58,7 @@ def meanings_of(texts: Sequence[Collection[str]], vectors: WordVectors) -> Float
     return unit_rows(totals)
 
 
-def build_index(texts: Sequence[Iterable[str]], meanings: Floats) -> Index:
+def build_index(texts: Sequence[Iterable[str]], meanings: Floats, axis_count: int) -> Index:
     column: dict[str, int] = {}
     columns_of = cache(lambda word: [column.setdefault(gram, len(column)) for gram in grams_of(word)])
     counts = [Counter(gram for word in words for gram in columns_of(word)) for words in texts]
@@ -71,7 +70,7 @@ def build_index(texts: Sequence[Iterable[str]], meanings: Floats) -> Index:
     weights *= rarity[columns] / np.sqrt(np.bincount(rows, weights**2))[rows]
     order = columns.argsort(kind="stable")
     grams = np.frombuffer("\n".join(column).encode(), np.uint8)
-    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)[:_AXES]
+    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)[:axis_count]
     return Index(grams, rarity, starts, rows[order], weights[order], axes, meanings @ axes.T)
 
 
@@ -107,9 +106,9 @@ class Lexicon:
         static, guess, axes, self._length = accumulate((1 + vectors.width, len(self._guesser), axis_count, self._size))
         self._static, self._along_axes = slice(1, static), slice(guess, axes)
         self._whole, self._sense, self._by_grams = slice(1, guess), slice(static, axes), slice(axes, None)
-        room = _CACHE_BYTES // (4 * self._length)
+        room = max(_CACHE_BYTES // (4 * self._length), 2 * _READY_WORDS)
         self._share = lru_cache(room)(self._share_of)
-        for word in speller.commonest(min(room // 2, _READY_WORDS)):
+        for word in speller.commonest(_READY_WORDS):
             self._share(word)
 
     def measure(self, words: Collection[str]) -> tuple[Floats, Floats, Floats]:

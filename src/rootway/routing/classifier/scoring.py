@@ -2,26 +2,26 @@
 
 from collections.abc import Collection, Container, Iterable, Sequence
 from itertools import starmap
-from typing import Final
+from typing import Final, Literal
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier import calibration, kernels
+from rootway.routing.classifier import calibration
 from rootway.routing.classifier.algebra import inverse_length, product
+from rootway.routing.classifier.background import GIBBERISH
 from rootway.routing.classifier.calibration import Scale
 from rootway.routing.classifier.examples import OUT_OF_SCOPE, Example
 from rootway.routing.classifier.lexicon import Lexicon
 from rootway.routing.classifier.spelling import Speller
-from rootway.routing.classifier.tables import Fit, Tables
+from rootway.routing.classifier.tables import MANY_MISSIONS, Fit, Tables
 from rootway.routing.classifier.words import WordVectors, words_of
 
 SHORTLIST: Final = 8
-_MANY_MISSIONS: Final = 200
-_GIBBERISH: Final = 0.07
-"""What an encoder can score a text without one real word, because it looks like an acronym."""
+_BY_ACCIDENT: Final = 0.1
+"""What a text without one real word can score."""
 _NEAR_ROWS: Final = 48
 
 
@@ -79,10 +79,12 @@ class _Rung:
         self._weights, self._labels, self._missions = fit.weights, labels, len(fit.weights) - 1
         self._stray, self._typical, self._depth = fit.traits.tolist()
         self._scale = calibration.for_roster(scale, self._missions, self._typical)
+        # Most of a large roster's values are zero, and only the stable sort gains by that.
+        self._sort: Literal["stable"] | None = "stable" if self._missions > MANY_MISSIONS else None
         self._refuses = self._missions + OUT_OF_SCOPE in labels
 
     def values(self, kernel: Floats) -> Floats:
-        if self._missions <= _MANY_MISSIONS:
+        if self._missions <= MANY_MISSIONS:
             return product(self._weights, kernel)
         # A mission with no example near the text scores next to nothing, so a large roster skips most.
         near = self._labels.take(kernel.argpartition(-_NEAR_ROWS)[-_NEAR_ROWS:]).tolist()
@@ -108,7 +110,7 @@ class Scoring:
         self._fast = _Rung(tables.fit, calibration.FAST if encoded else calibration.WORDS_ALONE, tables.labels)
         self._deep = _Rung(encoded.fit, calibration.DEEP, tables.labels) if encoded else self._fast
         self._senses = encoded.senses if encoded else tables.index.meanings
-        self.speller = Speller((example.text for example in examples), vectors)
+        self.speller = Speller((example.text for example in examples if example.text not in GIBBERISH), vectors)
         self._lexicon = Lexicon(tables.index, encoded.guesser if encoded else None, vectors, self.speller)
 
     def by_words(self, text: str) -> Scores:
@@ -128,13 +130,17 @@ class Scoring:
         meanings = product(self._tables.index.meanings, self._lexicon.meaning(likeness.total))
         centred = vector - encoded.centre
         nearness = product(encoded.vectors, centred * inverse_length(centred))
-        values = self._deep.values(kernels.with_encoder(self._tables.floor, likeness.overlaps, meanings, nearness))
-        if not any(map(self.speller.knows, likeness.words)):
-            values -= _GIBBERISH
-        return self._deep.scores(likeness, values)
+        kernel = self._tables.kernel.with_encoder(likeness.overlaps, meanings, nearness)
+        return self._deep.scores(likeness, self._values(self._deep, kernel, likeness.words))
 
     def _weigh(self, text: str) -> tuple[Likeness, Floats]:
         words = words_of(text)
         overlaps, sense, total = self._lexicon.measure(words)
-        kernel = kernels.by_words(self._tables.floor, overlaps, product(self._senses, sense))
-        return Likeness(words, overlaps, total), self._fast.values(kernel)
+        kernel = self._tables.kernel.by_words(overlaps, product(self._senses, sense))
+        return Likeness(words, overlaps, total), self._values(self._fast, kernel, words)
+
+    def _values(self, rung: _Rung, kernel: Floats, words: Iterable[str]) -> Floats:
+        values = rung.values(kernel)
+        if not any(map(self.speller.knows, words)):
+            values -= _BY_ACCIDENT
+        return values

@@ -8,11 +8,13 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
+from rootway.routing.classifier.kernels import Kernel
 from rootway.routing.classifier.lexicon import Index
 
-VERSION: Final = 11
+VERSION: Final = 12
 """Raise it with any change in this package that moves a score: it is part of the tables' address."""
 
+MANY_MISSIONS: Final = 200
 _THOROUGH_MISSIONS: Final = 8
 _THOROUGH_SCORE: Final = 0.35
 
@@ -44,8 +46,7 @@ class Tables(Struct, frozen=True):
     labels: NDArray[np.int64]
     sources: NDArray[np.int64]
     """The example behind each row, or -1 where several were merged."""
-    floor: Floats
-    """See `kernels.floor_for`."""
+    kernel: Kernel
     index: Index
     fit: Fit
     encoded: Encoded | None = None
@@ -74,4 +75,5 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Tables:
         return {key.rpartition(".")[2]: value for key, value in arrays.items() if key.rpartition(".")[0] == prefix}
 
     encoded = Encoded(**under("encoded"), fit=Fit(**under("encoded.fit"))) if under("encoded") else None
-    return Tables(**under(""), index=Index(**under("index")), fit=Fit(**under("fit")), encoded=encoded)
+    kernel, index = Kernel(**under("kernel")), Index(**under("index"))
+    return Tables(**under(""), kernel=kernel, index=index, fit=Fit(**under("fit")), encoded=encoded)
