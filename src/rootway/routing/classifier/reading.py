@@ -103,22 +103,14 @@ class TurnReading:
     def second_request(self, owner: str) -> str | None:
         if not (self._passages or self.scores.is_split() or "also" in self._request):
             return None
-        clauses = clauses_of(self._request)
-        parts = self._classifier.scoring.apart(clauses) if clauses else []
+        parts = [*map(self._classifier.scoring.by_words, clauses_of(self._request))]
         if self._passages and self._whole:
             parts += [scores for passage, scores in self._passages if passage.weight >= _SPOKEN]
         label = self._classifier.labels.get(owner)
         if len(parts) < 2 or label is None:
             return None
-        own = max(parts, key=lambda part: _chance_of(label, part))
-        if own.leaders[0] != label or _lead(own) < _LIKELY_REQUEST:
-            return None
-        for part in sorted((part for part in parts if part.leaders[0] != label), key=_lead, reverse=True):
-            other = part.leaders[0]
-            # Two clauses that each suit both missions are one request, on the border between them.
-            if _lead(part) >= _CLEAR_REQUEST and _chance_of(label, part) + _chance_of(other, own) < _BORDER:
-                return self._classifier.names[other]
-        return None
+        other = _beside(label, parts)
+        return None if other is None else self._classifier.names[other]
 
 
 def _lead(scores: Scores) -> float:
@@ -131,9 +123,19 @@ def _as_part(scores: Scores, wanted: set[int]) -> float:
     return chance / (4 - 3 * chance)
 
 
-def _chance_of(wanted: int, scores: Scores) -> float:
-    labels, chances, _ = scores.chances()
-    return chances[labels.index(wanted)] if wanted in labels else 0.0
+def _beside(owner: int, parts: Sequence[Scores]) -> int | None:
+    """The mission that most clearly has a part of the turn, given that the owner has another."""
+    read = [(part.leaders[0], dict(zip(part.leaders, part.chances()[1], strict=True))) for part in parts]
+    leader, own = max(read, key=lambda one: one[1].get(owner, 0.0))
+    if leader != owner or own[owner] < _LIKELY_REQUEST:
+        return None
+    # Two clauses that each suit both missions are one request, on the border between them.
+    clear = [
+        (chances[other], other)
+        for other, chances in read
+        if other != owner and chances[other] >= _CLEAR_REQUEST and chances.get(owner, 0) + own.get(other, 0) < _BORDER
+    ]
+    return max(clear)[1] if clear else None
 
 
 def _focus(scored: Sequence[tuple[Passage, Scores]]) -> str:

@@ -1,7 +1,6 @@
 """Scores one short text against the compiled tables."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
-from itertools import starmap
 from typing import Final, Literal
 
 import numpy as np
@@ -29,6 +28,7 @@ class Likeness(Struct, frozen=True, gc=False):
     """A text's words, and what the lexicon makes of them."""
 
     words: Collection[str]
+    has_real_word: bool
     overlaps: Floats
     total: Floats
 
@@ -73,7 +73,7 @@ class Scores(Struct, frozen=True, gc=False):
 
 
 class _Rung:
-    """Turns a text's kernel into values, and those into scores."""
+    """Turns a text's kernel into scores."""
 
     def __init__(self, fit: Fit, scale: Scale, labels: NDArray[np.int64]) -> None:
         self._weights, self._labels, self._missions = fit.weights, labels, len(fit.weights) - 1
@@ -83,7 +83,19 @@ class _Rung:
         self._sort: Literal["stable"] | None = "stable" if self._missions > MANY_MISSIONS else None
         self._refuses = self._missions + OUT_OF_SCOPE in labels
 
-    def values(self, kernel: Floats) -> Floats:
+    def scores(self, likeness: Likeness, kernel: Floats) -> Scores:
+        scale, stray, values = self._scale, self._stray, self._values(kernel)
+        if not likeness.has_real_word:
+            values -= _BY_ACCIDENT
+        leaders = values[:-1].argsort()[: -SHORTLIST - 1 : -1]
+        leads = values.take(leaders).tolist()
+        claims = sum([lead - stray for lead in leads if lead > stray])
+        clues = (1.0, calibration.height(leads[0] - stray), claims, self._typical, self._depth)
+        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
+        refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
+        return Scores(likeness, scale, values, leaders.tolist(), leads, clues, owned, refusal)
+
+    def _values(self, kernel: Floats) -> Floats:
         if self._missions <= MANY_MISSIONS:
             return product(self._weights, kernel)
         # A mission with no example near the text scores next to nothing, so a large roster skips most.
@@ -92,16 +104,6 @@ class _Rung:
         values = np.zeros(self._missions + 1, np.float32)
         values[labels] = self._weights.take(labels, 0).dot(kernel)
         return values
-
-    def scores(self, likeness: Likeness, values: Floats) -> Scores:
-        scale, stray = self._scale, self._stray
-        leaders = values[:-1].argsort()[: -SHORTLIST - 1 : -1]
-        leads = values.take(leaders).tolist()
-        claims = sum([lead - stray for lead in leads if lead > stray])
-        clues = (1.0, calibration.height(leads[0] - stray), claims, self._typical, self._depth)
-        owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
-        refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
-        return Scores(likeness, scale, values, leaders.tolist(), leads, clues, owned, refusal)
 
 
 class Scoring:
@@ -114,14 +116,10 @@ class Scoring:
         self._lexicon = Lexicon(tables.index, encoded.guesser if encoded else None, vectors, self.speller)
 
     def by_words(self, text: str) -> Scores:
-        return self._fast.scores(*self._weigh(text))
-
-    def apart(self, texts: Sequence[str]) -> list[Scores]:
-        """The scores of each text, or none at all if one mission leads in all of them."""
-        weighed = [*map(self._weigh, texts)]
-        if len({values[:-1].argmax() for _, values in weighed}) < 2:
-            return []
-        return [*starmap(self._fast.scores, weighed)]
+        words = words_of(text)
+        overlaps, sense, total = self._lexicon.measure(words)
+        kernel = self._tables.kernel.by_words(overlaps, product(self._senses, sense))
+        return self._fast.scores(Likeness(words, any(map(self.speller.knows, words)), overlaps, total), kernel)
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded, likeness = self._tables.encoded, scores.likeness
@@ -130,17 +128,4 @@ class Scoring:
         meanings = product(self._tables.index.meanings, self._lexicon.meaning(likeness.total))
         centred = vector - encoded.centre
         nearness = product(encoded.vectors, centred * inverse_length(centred))
-        kernel = self._tables.kernel.with_encoder(likeness.overlaps, meanings, nearness)
-        return self._deep.scores(likeness, self._values(self._deep, kernel, likeness.words))
-
-    def _weigh(self, text: str) -> tuple[Likeness, Floats]:
-        words = words_of(text)
-        overlaps, sense, total = self._lexicon.measure(words)
-        kernel = self._tables.kernel.by_words(overlaps, product(self._senses, sense))
-        return Likeness(words, overlaps, total), self._values(self._fast, kernel, words)
-
-    def _values(self, rung: _Rung, kernel: Floats, words: Iterable[str]) -> Floats:
-        values = rung.values(kernel)
-        if not any(map(self.speller.knows, words)):
-            values -= _BY_ACCIDENT
-        return values
+        return self._deep.scores(likeness, self._tables.kernel.with_encoder(likeness.overlaps, meanings, nearness))
