@@ -15,8 +15,8 @@ from rootway.contracts.failures import Failure
 from rootway.contracts.ids import decision_id, first_id_at
 from rootway.contracts.providers import Attempt, Service
 from rootway.contracts.record import Outcome
+from rootway.contracts.units import DAY, HOUR, MINUTE
 from rootway.runtime.statistics import figures, folding
-from rootway.runtime.statistics.folding import DAY, HOUR, MINUTE
 from rootway.store import ledger
 from tests.console.shop import fold
 from tests.server.serving import running

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from rootway.contracts.evidence import Evidence
-from rootway.routing.questions import MAX_REQUEST_CHARS, Kind, Option, Question, ask
+from rootway.routing.questions import MAX_REQUEST_CHARS, Option, Question, QuestionKind, ask
 from tests.providers.dialects import Say
 from tests.providers.support import catalog_of, plan_for, serve
 
@@ -35,7 +35,7 @@ def sources(request):
     return list(json.loads(request.messages[1].text)["sources"])
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", get_args(QuestionKind))
 def test_a_cited_choice_is_evidence_whatever_its_confidence(kind):
     for confidence in (0.01, 0.99):
         evidence, _ = run(answer(confidence=confidence), question=replace(QUESTION, kind=kind, current="travel"))

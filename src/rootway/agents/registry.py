@@ -1,16 +1,14 @@
 """The agents that exist, what they can do, and whether they may."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from msgspec import Struct
 
 from rootway.agents import trust
 from rootway.agents.checks import in_range, named
+from rootway.contracts.authority import AgentStanding
 from rootway.contracts.choice import Trust
 from rootway.contracts.errors import InputError, NotFoundError
-
-Status = Literal["active", "quarantined", "suspended"]
 
 
 class Profile(Struct, frozen=True, gc=False):
@@ -33,7 +31,7 @@ class AgentRegistry:
 
     def __init__(self) -> None:
         self._profiles: dict[str, Profile] = {}
-        self._statuses: dict[str, Status] = {}
+        self._statuses: dict[str, AgentStanding] = {}
         self._trust: dict[str, Trust] = {}
 
     def register(
@@ -56,7 +54,7 @@ class AgentRegistry:
     def composite(self, name: str) -> float:
         return self._profiles[self._known(name)].composite
 
-    def status(self, name: str) -> Status:
+    def status(self, name: str) -> AgentStanding:
         return self._statuses.get(self._known(name), "active")
 
     def quarantine(self, name: str) -> None:

@@ -3,6 +3,7 @@
 from typing import Final, Literal
 
 from rootway.contracts.choice import Trust
+from rootway.contracts.units import DAY
 
 TrustTier = Literal["full", "high", "medium", "low", "untrusted"]
 
@@ -18,7 +19,6 @@ NEW: Final = Trust(NEUTRAL, 0.0)
 DAILY_DECAY: Final = 0.99
 VIOLATIONS_TO_QUARANTINE: Final = 3
 
-_DAY: Final = 86_400
 _GAIN: Final = 0.01
 _LOSS: Final = 0.02
 _VIOLATION_COST: Final = 0.1
@@ -30,9 +30,9 @@ def tier_of(score: float) -> tuple[float, TrustTier]:
 
 def score_at(trust: Trust, now: float) -> float:
     """The score after each whole day without news of the agent."""
-    if now - trust.at < _DAY:
+    if now - trust.at < DAY:
         return trust.score
-    return max(tier_of(trust.score)[0], trust.score * DAILY_DECAY ** int((now - trust.at) // _DAY))
+    return max(tier_of(trust.score)[0], trust.score * DAILY_DECAY ** int((now - trust.at) // DAY))
 
 
 def after_outcome(trust: Trust, success: bool, now: float) -> Trust:

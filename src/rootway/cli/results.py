@@ -1,11 +1,11 @@
 """Showing the result of a run. The answer goes to standard output, and all else to standard error."""
 
 from rootway.cli.output import say, say_json
-from rootway.contracts.execution import Result
+from rootway.contracts.execution import UNANSWERED, Result
 
 
 def succeeded(result: Result) -> bool:
-    return result.status not in ("failed", "unknown")
+    return result.status not in UNANSWERED
 
 
 def report(result: Result, as_json: bool, *, streamed: bool = False) -> None:

@@ -19,7 +19,7 @@ _INVALID: Final = object()
 _EXAMPLES = ("examples", "out_of_scope")
 _PROSE = (*_EXAMPLES, "description", "instructions")
 _CUT_BY_HASH = re.compile(r" #(?:[^\s#]| \d)")
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SHAPES: dict[type[inspect.Type], type[Node]] = {
     inspect.StructType: Section,
     inspect.DictType: Section,
@@ -202,7 +202,7 @@ def _item_type(kind: inspect.Type, index: int) -> inspect.Type:
 
 def _read(text: str, kind: inspect.Type) -> Any:
     if isinstance(kind, inspect.BoolType):
-        return _BOOLEANS.get(text.lower(), _INVALID)
+        return BOOLEANS.get(text.lower(), _INVALID)
     if isinstance(kind, inspect.LiteralType):
         return next((choice for choice in kind.values if str(choice) == text.lower()), _INVALID)
     if not isinstance(kind, inspect.IntType | inspect.FloatType):

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from rootway.contracts.errors import InputError
+
 Finish = Literal["stop", "length", "tool_calls"]
 ToolChoice = Literal["auto", "none", "required"]
 
@@ -50,6 +52,11 @@ class Message(Struct, frozen=True, omit_defaults=True, gc=False):
             return self.content
         return "\n".join(part for part in self.content if isinstance(part, str))
 
+    def reworded(self, text: str) -> "Message":
+        """With other words, and the same images."""
+        images = [] if isinstance(self.content, str) else [part for part in self.content if isinstance(part, Image)]
+        return Message(self.role, (text, *images) if images else text)
+
 
 class Output(Struct, frozen=True):
     """Asks for JSON that fits `schema`, or for any JSON object when there is none."""
@@ -83,6 +90,13 @@ class ChatRequest(Struct, frozen=True, omit_defaults=True):
     parallel_tools: bool = True
     output: Output | None = None
     sampling: Sampling = Sampling()
+
+    def turn_index(self) -> int:
+        """The place of the last user message."""
+        for index in reversed(range(len(self.messages))):
+            if self.messages[index].role == "user":
+                return index
+        raise InputError("the conversation has no user message")
 
 
 class Usage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

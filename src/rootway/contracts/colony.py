@@ -5,9 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from rootway.contracts.markers import CUTOFF, WORKSPACE
-
-Share = Annotated[float, Meta(ge=0, le=1)]
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+from rootway.contracts.units import Seconds, Share
 
 
 class Team(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

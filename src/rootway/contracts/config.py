@@ -12,9 +12,8 @@ from rootway.contracts.missions import Duty, Mission
 from rootway.contracts.providers import Provider, ProviderPolicy
 from rootway.contracts.reasoning import Encoders
 from rootway.contracts.serving import ServerSettings
+from rootway.contracts.units import Positive
 from rootway.contracts.workers import Agent, Tool
-
-Positive = Annotated[float, Meta(gt=0)]
 
 
 class Retention(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -1,6 +1,6 @@
 """What is asked of delivery, the shape that it gives the work, and what comes of it."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 
@@ -12,6 +12,8 @@ from rootway.contracts.rendering import plain
 from rootway.contracts.terms import Consequence, DataClass, Effects, Shortfall, Tier
 
 Status = Literal["completed", "not_run", "failed", "unknown", "deferred"]
+UNANSWERED: Final[tuple[Status, ...]] = ("failed", "unknown")
+"""The statuses whose text is an error, and nothing to show as an answer."""
 Handling = Literal["direct", "general", "specialist", "tool", "combination"]
 CapabilityBasis = Literal["caller", "only_one", "words", "adjudication"]
 ReceiptState = Literal["planned", "attempted", "confirmed", "failed", "unknown"]

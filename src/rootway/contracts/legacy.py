@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 
 from rootway.contracts.errors import ConfigError
 from rootway.contracts.missions import Duty
-from rootway.contracts.workers import Agent, Seconds
+from rootway.contracts.units import Seconds
+from rootway.contracts.workers import Agent
 
 Stage = Literal[
     "disabled", "installed", "test_only", "replay_only", "shadow", "advisory", "limited", "production", "retired"

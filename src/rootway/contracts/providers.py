@@ -8,9 +8,9 @@ from msgspec import Meta, Struct
 from rootway.contracts.chat import ChatRequest, Reply, Usage
 from rootway.contracts.failures import Failure
 from rootway.contracts.terms import DataClass, Shortfall, Tier
+from rootway.contracts.units import Seconds
 
 Money = Annotated[float, Meta(ge=0, le=1e12)]
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Count = Annotated[int, Meta(gt=0)]
 Condition = Literal["healthy", "on_trial", "recovering", "cooling"]
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from rootway.contracts.units import Seconds
+
 Header = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+$")]
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
 
 class ServerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

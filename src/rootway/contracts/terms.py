@@ -13,3 +13,8 @@ Role = Literal["operator", "user", "agent", "metrics"]
 TIERS: Final[tuple[Tier, ...]] = ("light", "standard", "frontier")
 AUTO: Final = "auto"
 GENERAL: Final = "general"
+
+
+def default_access(effects: Effects) -> Access:
+    """For a mission or a tool whose `access` is not written."""
+    return "approval" if effects == "irreversible" else "open"

@@ -25,8 +25,12 @@ class Principal(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fal
         """Acts for the whole deployment. An end user does not, whoever's key their front end holds."""
         return self.role == "operator" and self.user is None
 
+    def is_same(self, other: "Principal") -> bool:
+        """The same end user of the same holder, whatever roles and groups their keys carry."""
+        return self.id == other.id and self.user == other.user
+
     def may_see(self, asker: "Principal") -> bool:
-        return self.oversees or (self.id, self.user) == (asker.id, asker.user)
+        return self.oversees or self.is_same(asker)
 
 
 OPERATOR = Principal("operator", "operator")

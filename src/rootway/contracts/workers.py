@@ -7,14 +7,13 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 
 from rootway.contracts.errors import ConfigError
-from rootway.contracts.terms import Access, Effects, Tier
+from rootway.contracts.terms import Access, Effects, Tier, default_access
+from rootway.contracts.units import Seconds, Share
 
 AgentKind = Literal["http", "python", "a2a", "instructions", "tool"]
-Score = Annotated[float, Meta(ge=0, le=1)]
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
 AGENT_KINDS: Final[tuple[AgentKind, ...]] = get_args(AgentKind)
-_VARIABLE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+VARIABLE_NAME: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -36,9 +35,9 @@ class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     timeout: Seconds = 60.0
     capacity: Annotated[int, Meta(ge=1)] | None = None
     """How many turns it works on at once before it counts as strained."""
-    alignment: Score | None = None
-    accuracy: Score | None = None
-    efficiency: Score | None = None
+    alignment: Share | None = None
+    accuracy: Share | None = None
+    efficiency: Share | None = None
 
     def __post_init__(self) -> None:
         _check_one_of(self, AGENT_KINDS, "an agent")
@@ -93,7 +92,7 @@ class Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ConfigError("`mcp` is an empty command", at=("mcp",))
         if self.env and not isinstance(self.mcp, tuple):
             raise ConfigError("`env` goes with an `mcp` command", at=("env",))
-        if not all(map(_VARIABLE.fullmatch, self.env)):
+        if not all(map(VARIABLE_NAME.fullmatch, self.env)):
             raise ConfigError("`env` lists the names of environment variables, never their values", at=("env",))
         if self.tools and self.mcp is None:
             raise ConfigError("`tools` goes with `mcp`", at=("tools",))
@@ -102,7 +101,7 @@ class Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """A tool's effects and access. What the config does not call harmless waits for approval."""
         rule = self.tools.get(listed_as or "", ToolRule())
         effects = rule.effects or self.effects or "irreversible"
-        return effects, rule.access or self.access or ("approval" if effects == "irreversible" else "open")
+        return effects, rule.access or self.access or default_access(effects)
 
 
 def _check_one_of(entry: Struct, kinds: tuple[str, ...], noun: str) -> None:
@@ -143,5 +142,5 @@ def _check_key(key_env: str | None, url: str | None) -> None:
         return
     if url is None:
         raise ConfigError("`key_env` goes with a URL", at=("key_env",))
-    if not _VARIABLE.fullmatch(key_env):
+    if not VARIABLE_NAME.fullmatch(key_env):
         raise ConfigError("`key_env` is the name of an environment variable, never the key itself", at=("key_env",))

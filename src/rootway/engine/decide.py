@@ -11,17 +11,7 @@ from rootway.contracts.terms import GENERAL, DataClass
 from rootway.contracts.thread import NEW_THREAD
 from rootway.engine.commit import Committed, commit, fail
 from rootway.engine.intent import PLAIN, classify_turn
-from rootway.engine.requests import (
-    AskModel,
-    BreakTie,
-    CheckEffect,
-    Encode,
-    QuestionKind,
-    Recall,
-    Request,
-    Score,
-    Scored,
-)
+from rootway.engine.requests import AskModel, BreakTie, CheckEffect, Encode, Recall, Request, Score, Scored
 from rootway.engine.state import EffectiveState
 from rootway.engine.working import WorkingRecord
 from rootway.governance.privacy import is_private
@@ -29,6 +19,7 @@ from rootway.routing.budget import Progress, issue_budget
 from rootway.routing.consequence import classify
 from rootway.routing.intuition import continuity_evidence, directive_evidence, orders_after, traffic_evidence
 from rootway.routing.policy import Budget, Row
+from rootway.routing.questions import QuestionKind
 from rootway.routing.selection import Selection, fresh_owner, select_directed, select_inferred, shortlist
 from rootway.routing.ties import tied_missions
 

@@ -1,15 +1,12 @@
 """What `decide` asks of its driver. An answer of None means that the part failed or had nothing to add."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.terms import DataClass
 from rootway.contracts.thread import Orders
 from rootway.routing.policy import Budget
-
-QuestionKind = Literal["disambiguate", "continue_or_switch", "false_positive", "conflict"]
+from rootway.routing.questions import QuestionKind
 
 
 class Score(Struct, frozen=True, gc=False):

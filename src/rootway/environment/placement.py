@@ -9,6 +9,7 @@ import msgspec
 from rootway.agents.checks import in_range
 from rootway.contracts.errors import InputError, NotPermittedError
 from rootway.contracts.markers import CUTOFF, FOREVER, MarkerType, Placement
+from rootway.contracts.units import DAY
 from rootway.environment.markers import HALF_LIVES, Deposit, Placer, half_life_of
 
 T = TypeVar("T")
@@ -17,7 +18,7 @@ TYPES: Final[tuple[str, ...]] = get_args(MarkerType)
 MAX_PAYLOAD_BYTES: Final = 16_384
 MAX_PAYLOAD_DEPTH: Final = 32
 MAX_TAGS: Final = 16
-MAX_HALF_LIFE: Final = {"agent": 3600, "operator": 365 * 86_400, "system": 365 * 86_400}
+MAX_HALF_LIFE: Final = {"agent": 3600, "operator": 365 * DAY, "system": 365 * DAY}
 
 _CUSTOM_TYPE: Final = re.compile(r"x(\.[a-z0-9_-]{1,32}){1,3}")
 _TAG: Final = re.compile(r"[\w.:/-]{1,64}")

@@ -12,6 +12,7 @@ from rootway.config.files import MEGABYTE, read_text
 from rootway.config.problems import Problems, quoted, suggest
 from rootway.contracts.config import Config
 from rootway.contracts.terms import TIERS, Consequence
+from rootway.contracts.text import well_formed
 from rootway.evaluation.corpus import PARTITIONS, Case, Corpus, EmptyCorpusError, Observability, Partition
 from rootway.evaluation.exposure import is_sealed
 from rootway.routing.directives import name_key
@@ -163,8 +164,7 @@ def _case(row: Row, labels: Mapping[str, str | None], ref: str, line: int) -> Ca
 def _value(field: str, text: str, labels: Mapping[str, str | None]) -> Any:
     if field in ("text", "reply"):
         return text
-    # These go into reports, and JSON can spell half of a surrogate pair, which no report can hold.
-    text = text.strip().encode(errors="replace").decode()
+    text = well_formed(text.strip())
     if field == "mission":
         return labels.get(name_key(text), text)
     if field == "not_mission":

@@ -8,7 +8,7 @@ from rootway.contracts.authority import Approval, Authority, Eligibility
 from rootway.contracts.config import Config
 from rootway.contracts.decision import Control, Ruling
 from rootway.contracts.missions import Duty
-from rootway.contracts.terms import GENERAL, Access, DataClass, Effects, Role
+from rootway.contracts.terms import GENERAL, DataClass, Role, default_access
 from rootway.contracts.turn import Principal
 from rootway.contracts.workers import Agent
 from rootway.governance.permit import Permit
@@ -31,7 +31,7 @@ class Governor:
         self.eligibility = Eligibility(
             unranked=frozenset(name for name, mission in config.missions.items() if mission.directed_only),
             private=frozenset(name for name, mission in config.missions.items() if mission.data == "local_only"),
-            access={name: _access(duty.access, self._effects[name]) for name, duty in self._duties.items()},
+            access={name: duty.access or default_access(self._effects[name]) for name, duty in self._duties.items()},
         )
         self.local_only = frozenset(name for name, duty in self._duties.items() if duty.data == "local_only")
         """The missions whose turns are private, and `general` if its are."""
@@ -91,7 +91,7 @@ class Governor:
     def rule_approver(self, approver: Principal, approval: Approval, authority: Authority) -> Ruling:
         if approval.mission not in self._duties:
             return Ruling("denied", ("unknown-mission",))
-        own = (approver.id, approver.user) == (approval.principal.id, approval.principal.user)
+        own = approver.is_same(approval.principal)
         return self._policy.ask(approver, "approve", self._mission(approval.mission, authority), own=own)
 
     def _as_seen(self, principal: Principal) -> Principal:
@@ -173,10 +173,6 @@ class Governor:
         return Resource(
             "Tool", name, {"local": tool.local, "access": access, "effects": effects, "function": listed_as or ""}
         )
-
-
-def _access(written: Access | None, effects: Effects) -> Access:
-    return written or ("approval" if effects == "irreversible" else "open")
 
 
 def _tools_of(agent: Agent, config: Config) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.text import well_formed
 from rootway.contracts.turn import Principal
 from rootway.learning.errors import DamagedArtifactError, GatesFailedError, NothingToRollBackError, StaleProposalError
 from rootway.runtime.checks import check_id
@@ -254,7 +255,7 @@ def _next(
         rollback_point=version if previous else BASELINE,
         by=by.id,
         at=time.time(),
-        reason=reason.encode(errors="replace").decode(),
+        reason=well_formed(reason),
     )
 
 

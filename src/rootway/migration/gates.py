@@ -6,6 +6,7 @@ from typing import Final
 
 from rootway.contracts.legacy import Legacy
 from rootway.contracts.turn import OPERATOR
+from rootway.contracts.units import DAY
 from rootway.evaluation import Gate, gate
 from rootway.evaluation.in_service import operations
 from rootway.evaluation.packet import Operations
@@ -20,7 +21,6 @@ from rootway.store import ledger
 from rootway.store.ledger import Query
 
 _REPLAYED: Final = 5000
-_DAY: Final = 86_400
 
 
 def inventory_gate(items: Sequence[Item]) -> Gate:
@@ -87,7 +87,7 @@ def standalone_gates(runtime: Runtime, handover: Handover, section: Legacy) -> I
     # The clock starts again at each move, at each stop, and at each turn on which rootway failed.
     failures = [record.decision.at for record in records.newest(Query(disposition="router_failure"), OPERATOR, 1)]
     since = max([*failures, *(move.at for move in (*moves, *controller.history(STOP)))])
-    days = (time.time() - since) / _DAY
+    days = (time.time() - since) / DAY
     detail = f"{days:.1f} days without a move, stop or failure; `legacy.standalone_days` is {section.standalone_days:g}"
     yield gate("ran_standalone", days >= section.standalone_days, detail)
     alone = decided_by(runtime, "rootway", Query(since=since))

@@ -8,6 +8,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError
+from rootway.contracts.text import well_formed
 from rootway.contracts.turn import Principal
 from rootway.learning.controller import BASELINE, Activation, Controller, notice_kind, rollback_points
 from rootway.learning.errors import DamagedArtifactError, NothingToRollBackError, StaleProposalError
@@ -78,7 +79,7 @@ class Handover:
             raise MigrationError("the migration is not stopped")
         if not (isinstance(root_cause, str) and root_cause.strip()):
             raise InputError("resuming needs the root cause of the stop; a retry that passed is none")
-        explained = replace(stop, root_cause=root_cause.encode(errors="replace").decode())
+        explained = replace(stop, root_cause=well_formed(root_cause))
         return self.controller.restrict(STOP, explained, against=version, by=by, reason=root_cause)
 
     def rollback_point(self) -> tuple[int, Plan, Checkpoint | None]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError
+from rootway.contracts.text import well_formed
 from rootway.contracts.turn import OPERATOR, Principal
 from rootway.learning.controller import MAX_REASON, Controller
 from rootway.migration.plan import Fate
@@ -113,7 +114,7 @@ class Inventory:
         """Give one fate to the items that have these names, or match them with `*` and `?`. Returns those items."""
         if fate not in get_args(Fate):
             raise InputError(f"a fate is one of {', '.join(get_args(Fate))}")
-        if note and len(note := note.encode(errors="replace").decode()) > MAX_REASON:
+        if note and len(note := well_formed(note)) > MAX_REASON:
             raise InputError(f"a note may have {MAX_REASON:,} characters at most")
         version, stock = self._controller.version(INVENTORY), self.stock()
         decided = {

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, get_args
 
 from rootway.contracts.errors import InputError, NotFoundError
 from rootway.contracts.legacy import Stage, Workload
+from rootway.contracts.text import well_formed
 from rootway.contracts.turn import OPERATOR, Principal
 from rootway.contracts.work import Probe
 from rootway.learning.controller import Activation, Proposal, require_operator
@@ -193,7 +194,7 @@ class Migration:
         self._legacy()
         if condition not in get_args(Condition):
             raise InputError(f"a stop condition is one of {', '.join(get_args(Condition))}")
-        self._handover.stop(Stop(condition, detail.encode(errors="replace").decode()), by)
+        self._handover.stop(Stop(condition, well_formed(detail)), by)
         return self._handover.current().stop
 
     def resume(self, root_cause: str, *, by: Principal = OPERATOR) -> Receipt:
@@ -210,7 +211,7 @@ class Migration:
         return receipts_of(self._handover)
 
     def add_debt(self, name: str, owner: str, delete_when: str, *, by: Principal = OPERATOR) -> None:
-        debts.add(self._controller, Debt(name, owner, delete_when.encode(errors="replace").decode()), by)
+        debts.add(self._controller, Debt(name, owner, well_formed(delete_when)), by)
 
     def clear_debt(self, name: str, *, by: Principal = OPERATOR) -> None:
         debts.clear(self._controller, name, by)

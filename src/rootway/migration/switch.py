@@ -14,6 +14,7 @@ from rootway.contracts.errors import StoreError
 from rootway.contracts.legacy import Legacy, Mandate
 from rootway.contracts.record import Record
 from rootway.contracts.terms import GENERAL
+from rootway.contracts.text import well_formed
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Turn
 from rootway.migration.errors import FallbackLoopError, ShadowSideEffectError
@@ -77,7 +78,7 @@ class Switch:
         if turn.visit and turn.visit.snapshot:
             snapshot = turn.visit.snapshot  # Chats that begin alike share a row.
         if not turn.text.isascii():
-            turn = replace(turn, text=turn.text.encode(errors="replace").decode())
+            turn = replace(turn, text=well_formed(turn.text))
         if echoes := legacy.waiting_with(turn.text):
             if not (in_force.stop and in_force.stop.condition == "fallback_loop"):
                 legacy.trace(turn.text, self._mark, live.config)

@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from rootway.contracts.chat import ChatRequest, Message, Output, Sampling
 from rootway.contracts.evidence import Evidence
+from rootway.contracts.text import well_formed
 from rootway.routing.prose import last_object
 
-Kind = Literal["disambiguate", "continue_or_switch", "false_positive", "conflict", "capability"]
+QuestionKind = Literal["disambiguate", "continue_or_switch", "false_positive", "conflict", "capability"]
 Gap = Literal["recent", "examples", "history"]
 
 NONE: Final = "none"
@@ -28,7 +29,7 @@ SHORTEST_QUOTE: Final = 3
 LONGEST_QUOTE: Final = 160
 MAX_CLAIMS: Final = 2
 
-_TASKS: Final[dict[Kind, str]] = {
+_TASKS: Final[dict[QuestionKind, str]] = {
     "disambiguate": "Which option should handle the request?",
     "continue_or_switch": "The conversation is with the option named in `current`. Does the request carry that on, or "
     "turn to another option's topic?",
@@ -53,7 +54,7 @@ class Option(Struct, frozen=True):
 class Question(Struct, frozen=True):
     """`recent` (oldest first) and `history` must be fit for whichever model may be asked."""
 
-    kind: Kind
+    kind: QuestionKind
     text: str
     options: tuple[Option, ...]
     current: str | None = None
@@ -175,4 +176,4 @@ def _lines(items: Sequence[str]) -> str:
 def _clipped(text: str, most: int) -> str:
     """The request is usually the first or the last thing said in a long turn."""
     kept = text if len(text) <= most else f"{text[: most // 2]} […] {text[-most // 2 :]}"
-    return kept.encode(errors="replace").decode()
+    return well_formed(kept)

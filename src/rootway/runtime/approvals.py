@@ -92,10 +92,8 @@ class Approvals:
         if name is None or (routed.decision.control and not (intake.directives.code or routed.decision.follows)):
             return None
         approval = approvals.get(self._runtime.store.facts, name, time.time())
-        here = (intake.principal.id, intake.principal.user, intake.thread)
-        return (
-            approval if approval and (approval.principal.id, approval.principal.user, approval.thread) == here else None
-        )
+        is_here = approval and approval.principal.is_same(intake.principal) and approval.thread == intake.thread
+        return approval if is_here else None
 
     def pending(self, viewer: Principal) -> list[Approval]:
         waiting = approvals.pending(self._runtime.store.facts, time.time())

@@ -7,6 +7,7 @@ from rootway.contracts.errors import InputError, NotPermittedError
 from rootway.contracts.record import Correction, Intake, Record
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Principal
+from rootway.contracts.units import DAY
 from rootway.engine.requests import Keep
 from rootway.memory.thread import after_correction, thread_key, user_key
 from rootway.runtime.checks import check_principal
@@ -16,7 +17,6 @@ from rootway.store.database import Runner
 if TYPE_CHECKING:
     from rootway.runtime.core import Runtime
 
-_DAY: Final = 86_400
 _CHAIN_LIMIT: Final = 20
 
 
@@ -62,9 +62,7 @@ class Corrections:
         origin = self._origin(record)
         runtime.recorder.flush()
         with runtime.store.texts.transaction() as transaction:
-            content.keep(
-                transaction, origin.decision.id, now + runtime.live.config.retention.corrected_text_days * _DAY
-            )
+            content.keep(transaction, origin.decision.id, now + runtime.live.config.retention.corrected_text_days * DAY)
         if decision.thread is not None and origin.decision.confidence.evidence_class == "contextual":
             # "Go ahead" meant something only in its own thread.
             scope = thread_key(decision.principal, decision.thread)
@@ -93,7 +91,7 @@ class Corrections:
     def _write(self, transaction: Runner, correction: Correction, record: Record) -> None:
         self._runtime.recorder.write_now(transaction, record)
         changes.append(transaction, "correction", correction.decision, correction.at, correction)
-        if correction.mission != (correction.was or GENERAL):
+        if correction.overrules:
             approvals.settle(transaction, correction.decision, "cancelled", correction.by.id, correction.at)
 
     def _move_thread(self, transaction: Runner, record: Record, correction: Correction) -> None:

@@ -9,12 +9,12 @@ from typing import Final
 from rootway.contracts.config import Retention
 from rootway.contracts.errors import StoreError, StoreUnavailableError
 from rootway.contracts.ids import first_id_at
+from rootway.contracts.units import DAY
 from rootway.store import approvals, content, derived, fleet, leases, ledger, receipts, threads
 from rootway.store.store import Store
 
 DECISIONS_IN_MEMORY: Final = 20_000
 """How many decisions, with their text and threads, a `:memory:` state keeps."""
-_DAY: Final = 86_400
 _EVERY: Final = 600.0
 _SCRUB_SECONDS: Final = 5.0
 
@@ -50,7 +50,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
     floor = (ledger.id_with_newer(store.facts, DECISIONS_IN_MEMORY) if store.in_memory else None) or ""
 
     def older_than(days: float | None) -> str:
-        return max(floor, first_id_at(now - days * _DAY) if days is not None else "")
+        return max(floor, first_id_at(now - days * DAY) if days is not None else "")
 
     erased = False
     while content.expire(store.texts, older_than(retention.text_days), now) + derived.sweep(store.texts):
@@ -62,7 +62,7 @@ def prune(store: Store, retention: Retention, now: float) -> Iterator[None]:
     if before:
         approvals.drop_old(store.facts, before, now)
     if retention.record_days:
-        fleet.drop_spend(store.facts, time.strftime("%Y-%m", time.gmtime(max(0, now - retention.record_days * _DAY))))
+        fleet.drop_spend(store.facts, time.strftime("%Y-%m", time.gmtime(max(0, now - retention.record_days * DAY))))
     while before and ledger.drop_oldest(store.facts, before):
         yield
     # On SQLite it costs next to nothing, so every round makes up for one in which a reader stood in the way.

@@ -17,6 +17,7 @@ from rootway.contracts.errors import (
     StoreError,
     StoreUnavailableError,
 )
+from rootway.contracts.text import well_formed
 from rootway.server.replies import Headers, Reply
 
 _TYPES: Final = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
@@ -52,7 +53,7 @@ class ApiError(RootwayError):
         super().__init__(message)
         self.status, self.code, self.retry_after = status, code, retry_after
         kind = _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error")
-        self.body = ErrorBody(Problem(message.encode(errors="replace").decode(), kind, param, code))
+        self.body = ErrorBody(Problem(well_formed(message), kind, param, code))
 
     def reply(self) -> Reply:
         headers: Headers = [(b"x-should-retry", b"false" if self.retry_after is None else b"true")]

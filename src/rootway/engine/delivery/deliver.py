@@ -107,8 +107,7 @@ def _try_agent(job: Job, duty: Duty, agent: str, markers: tuple[MarkerView, ...]
 
 
 def _task(job: Job, markers: tuple[MarkerView, ...]) -> Task:
-    decision, messages = job.decision, job.chat.messages
-    turn = max(index for index, message in enumerate(messages) if message.role == "user")
+    decision, earlier = job.decision, job.chat.messages[: job.chat.turn_index()]
     choice = job.shape.choice if job.shape else None
     return Task(
         text=job.request,
@@ -120,7 +119,7 @@ def _task(job: Job, markers: tuple[MarkerView, ...]) -> Task:
         principal=decision.principal.id,
         user=decision.principal.user,
         data=job.permit.data,
-        history=tuple(Said(m.role, m.text) for m in messages[:turn] if m.role in ("user", "assistant") and m.text),
+        history=tuple(Said(m.role, m.text) for m in earlier if m.role in ("user", "assistant") and m.text),
         markers=markers,
     )
 

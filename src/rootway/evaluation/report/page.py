@@ -6,6 +6,7 @@ from importlib import resources
 
 import msgspec
 
+from rootway.contracts.text import well_formed
 from rootway.evaluation.intervals import Share
 from rootway.evaluation.packet import Packet
 from rootway.evaluation.report import tables
@@ -45,8 +46,7 @@ def render_html(packet: Packet, texts: Texts | None = None) -> str:
 </body>
 </html>
 """
-    # A case may hold half of a surrogate pair, which no file can.
-    return page.encode(errors="replace").decode()
+    return well_formed(page)
 
 
 def _sections(packet: Packet, texts: Texts) -> Iterator[str]:

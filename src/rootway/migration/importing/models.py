@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from rootway.adapters.models.hosts import HOSTS, Host, base_url, split_model
 from rootway.config.credentials import exposure
+from rootway.config.decoding import BOOLEANS
 from rootway.migration.importing.source import Source, holds_secret, shown
 
 _FROM_ENVIRONMENT: Final = "os.environ/"
@@ -26,7 +27,6 @@ _PARAMS: Final = (
 )
 _SHARED_SETTINGS: Final = ("environment_variables", "litellm_settings")
 _NOT_CHAT: Final = ("embed", "whisper", "dall-e", "gpt-image", "tts", "rerank", "moderation", "transcribe")
-_TRUTH: Final = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class _LeftOutError(Exception):
@@ -165,7 +165,7 @@ def _traits(reader: _Reader, params: Mapping[str, Any], info: Mapping[str, Any])
         if (price := reader.number({**info, **params}, field, most=1)) is not None:
             traits.setdefault("cost", {})[name] = round(price * 1e6, 9)
     for field, name in _ABILITIES.items():
-        if (able := _TRUTH.get(str(info.get(field)).lower())) is not None:
+        if (able := BOOLEANS.get(str(info.get(field)).lower())) is not None:
             traits[name] = able
         elif info.get(field) is not None:
             reader.refuse(field, "true or false")

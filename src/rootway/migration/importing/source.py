@@ -10,6 +10,7 @@ from rootway.config.document import Items, Node, Scalar, parse
 from rootway.config.files import read_text
 from rootway.config.loader import MAX_CONFIG_BYTES
 from rootway.config.problems import FileProblemsError, Problems, quoted
+from rootway.contracts.text import well_formed
 
 _EMPTY: Final[tuple[object, ...]] = (None, "", [], {})
 
@@ -45,7 +46,7 @@ class Source:
     def text(self, value: object, place: str) -> str:
         if not isinstance(value, str | None):
             raise self.refusal(f"{place} must be text")
-        return (value or "").encode(errors="replace").decode().strip()
+        return well_formed(value or "").strip()
 
     def _read(self, text: str) -> Any:
         if not text.lstrip().startswith(("{", "[")):

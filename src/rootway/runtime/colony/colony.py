@@ -17,6 +17,7 @@ from rootway.contracts.config import Config
 from rootway.contracts.errors import ConfigError, InputError, NotFoundError, NotPermittedError
 from rootway.contracts.markers import MarkerView
 from rootway.contracts.turn import OPERATOR, Principal
+from rootway.contracts.units import DAY
 from rootway.environment import Placer, Roster, Work
 from rootway.environment.facts import Event, EventKind, Released, Violated
 from rootway.environment.markers import IMMUNE, Voice
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 EVENT_KINDS: Final = tuple(kind for kind in get_args(EventKind) if kind not in ("rose", "quarantine_due"))
 MAX_MARKERS_IN_A_REPLY: Final = 16
 _HISTORY_POINTS: Final = 300
-_YEAR: Final = 365 * 86_400
+_YEAR: Final = 365 * DAY
 
 
 class Colony:

@@ -12,6 +12,7 @@ from rootway.agents import trust
 from rootway.contracts.config import Config
 from rootway.contracts.errors import RootwayError, StoreError
 from rootway.contracts.turn import Principal, Turn
+from rootway.contracts.units import DAY
 from rootway.environment import Query, Roster
 from rootway.environment.facts import Event, Finished, Released, Violated
 from rootway.environment.markers import IMMUNE
@@ -30,7 +31,6 @@ EXCHANGE_SECONDS: Final = 0.2
 SAMPLE_SECONDS: Final = 2
 _SHORTEST_PAUSE: Final = 0.01
 _PAUSE_AMONG_WORKERS: Final = 0.02
-DAY: Final = 86_400
 _FACTS_IN_MEMORY_SECONDS: Final = 60
 _FACTS_WORTH_SAVING: Final = 500
 _IMMUNE_LAYER: Final = Principal(str(IMMUNE), "operator")

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from rootway.contracts.errors import NotPermittedError
 from rootway.contracts.markers import WORKSPACE, MarkerView, Placement
 from rootway.contracts.turn import Principal
+from rootway.contracts.units import DAY
 from rootway.environment import Placer, Query
 from rootway.environment.placement import as_placement, converted, deposit_for
-from rootway.runtime.colony.keeper import DAY, Keeper
+from rootway.runtime.colony.keeper import Keeper
 from rootway.runtime.colony.payloads import ANY_TURN
 
 _UNSTORED_SECONDS = 3600

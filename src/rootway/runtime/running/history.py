@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
 
-from rootway.contracts.chat import ChatRequest, Image, Message
-from rootway.contracts.errors import InputError
+from rootway.contracts.chat import ChatRequest, Message
 from rootway.contracts.providers import Provider
 from rootway.contracts.record import Exchange
 from rootway.contracts.workers import Agent, Tool
@@ -20,13 +19,6 @@ if TYPE_CHECKING:
 
 SEARCHED_A_TURN: Final = 3
 """Exchanges that are looked at for each of `history_turns`, since some are other missions'."""
-
-
-def turn_index(chat: ChatRequest) -> int:
-    for index in range(len(chat.messages) - 1, -1, -1):
-        if chat.messages[index].role == "user":
-            return index
-    raise InputError("the conversation has no user message")
 
 
 def depth_for(chat: ChatRequest) -> int:
@@ -43,7 +35,7 @@ class History:
         """Without the caller's own messages, the history is the thread's as the router kept it."""
         if chat is None:
             return ChatRequest((*await self._kept(), Message("user", request)))
-        routed, at = self._routed, turn_index(chat)
+        routed, at = self._routed, chat.turn_index()
         earlier, turn = list(chat.messages[:at]), chat.messages[at]
         if any(message.role != "system" for message in earlier):
             exchanges = [e for e in await self._exchanges(depth_for(chat)) if origin is None or e.id < origin]
@@ -51,8 +43,7 @@ class History:
             requests = {id: texts["request"].decode() for id, texts in carried.items() if "request" in texts}
             earlier = visible_messages(earlier, exchanges, self._sight(), self._runtime.fingerprint, requests.get)
         if routed.decision.follows or routed.record.intake.directives.command:
-            images = () if isinstance(turn.content, str) else tuple(p for p in turn.content if isinstance(p, Image))
-            turn = Message("user", (request, *images) if images else request)
+            turn = turn.reworded(request)
         return replace(chat, messages=(*earlier, turn, *chat.messages[at + 1 :]))
 
     async def newest_other_turn(self, after: str) -> str | None:

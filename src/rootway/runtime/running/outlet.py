@@ -1,14 +1,11 @@
 """Where a run's decisions and text go while it is under way."""
 
 from collections.abc import Callable
-from typing import Final
 
 from rootway.contracts.chat import Emit
 from rootway.contracts.decision import Decision
-from rootway.contracts.execution import Result
+from rootway.contracts.execution import UNANSWERED, Result
 from rootway.contracts.record import Record
-
-_NO_ANSWER: Final = ("failed", "unknown")
 
 
 class Outlet:
@@ -36,7 +33,7 @@ class Outlet:
         """Send whatever of the result's text has not been streamed."""
         if not self._sent:
             self.decided(result.decision)
-        if self._emit is not None and result.status not in _NO_ANSWER:
+        if self._emit is not None and result.status not in UNANSWERED:
             sent, text = "".join(self._sent), result.text
             # An answer begins with what was streamed. Any other text, such as a request for approval, comes after it.
             if rest := text[len(sent) :] if text.startswith(sent) else f"\n\n{text}":

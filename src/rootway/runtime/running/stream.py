@@ -6,7 +6,7 @@ from typing import Final
 
 from rootway.contracts.chat import Emit
 from rootway.contracts.errors import RootwayError
-from rootway.contracts.execution import Result
+from rootway.contracts.execution import UNANSWERED, Result
 
 _READ_AHEAD: Final = 64
 
@@ -45,5 +45,5 @@ class Stream:
             work.cancel()
             await asyncio.wait([work])
         self.result = work.result()
-        if self.result.status in ("failed", "unknown"):
+        if self.result.status in UNANSWERED:
             raise DeliveryError(self.result)

@@ -9,7 +9,8 @@ from msgspec import Struct
 from rootway.contracts.ids import first_id_at
 from rootway.contracts.record import Correction
 from rootway.contracts.terms import GENERAL
-from rootway.runtime.statistics.folding import DAY, HOUR, MINUTE, SPANS, has_caught_up, start_of
+from rootway.contracts.units import DAY, HOUR, MINUTE
+from rootway.runtime.statistics.folding import SPANS, has_caught_up, start_of
 from rootway.runtime.statistics.tally import Histogram, Pair, Pairs, Totals, merged, quantile, unpacked
 from rootway.store import changes, tallies
 from rootway.store.database import Runner

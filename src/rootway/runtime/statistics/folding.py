@@ -10,15 +10,13 @@ from typing import Final
 
 import msgspec
 
+from rootway.contracts.units import DAY, HOUR, MINUTE
 from rootway.runtime.statistics.tally import Pairs, Totals, add_outcome, add_record, merged, unpacked
 from rootway.store import leases, ledger, tallies
 from rootway.store.database import Runner
 from rootway.store.ledger import Query
 from rootway.store.tallies import Bucket
 
-MINUTE: Final = 60
-HOUR: Final = 3600
-DAY: Final = 86_400
 KEPT: Final = {5: 10 * MINUTE, MINUTE: 3 * HOUR, HOUR: 32 * DAY, 6 * HOUR: 32 * DAY, DAY: 32 * DAY}
 """Each span in seconds, which divides the next, and for how long its buckets are kept."""
 SPANS: Final = tuple(KEPT)

@@ -20,6 +20,7 @@ from rootway.contracts.errors import StoreError
 from rootway.contracts.ids import first_id_at
 from rootway.contracts.thread import NEW_THREAD, Snapshot
 from rootway.contracts.turn import Principal
+from rootway.contracts.units import DAY
 from rootway.memory.thread import SEPARATOR, thread_key
 from rootway.routing.intuition import orders_after
 from rootway.runtime.core import Runtime
@@ -40,7 +41,6 @@ _LOOKS_BACK: Final = 4
 _EXACT: Final = 1000
 _PATIENCE: Final = 5.0
 _PRUNE_EVERY: Final = 300
-_DAY: Final = 86_400
 
 
 class Conversation(Struct, gc=False):
@@ -111,7 +111,7 @@ class Conversations:
         """Each round takes one 256th of the table, so that no writer waits long."""
         now = time.time()
         if leases.claim(self._db, "places", now, _PRUNE_EVERY):
-            oldest = first_id_at(now - self._runtime.live.config.retention.thread_days * _DAY)
+            oldest = first_id_at(now - self._runtime.live.config.retention.thread_days * DAY)
             places.drop(self._db, bytes([int(now / _PRUNE_EVERY) % 256]), oldest)
 
     def _transcript(self, principal: Principal, named: str | None, said: Sequence[Said]) -> Transcript:

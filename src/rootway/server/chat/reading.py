@@ -7,7 +7,7 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rootway.contracts.chat import ChatRequest, Image, Message, ToolCall
+from rootway.contracts.chat import ChatRequest, Message, ToolCall
 from rootway.routing.directives import DirectiveReader
 from rootway.server.chat.front_ends import cites_sources, own_words, retrieved_in, shows_tool_images
 from rootway.server.chat.marks import Said
@@ -41,8 +41,9 @@ def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
         elif role == "tool" or (index and messages[index - 1].role == "tool" and shows_tool_images(text)):
             continues = True
         else:
-            if at is not None and words is not whole:
-                messages[at] = _as_recorded(messages[at], words)
+            # History is matched with the record by its words, so an earlier turn goes on without its wrapping.
+            if at is not None and words is not whole and words.strip():
+                messages[at] = messages[at].reworded(words)
             at, whole, words, continues = index, text, own_words(text), False
             if _APPROVE in reply and (command := _answer_to(reply, words, reader)):
                 whole, words, messages[index] = command, command, Message("user", command)
@@ -55,14 +56,6 @@ def read(chat: ChatRequest, reader: DirectiveReader) -> Reading:
     wrappings = (whole.removesuffix(words), *prompts)
     retrieved = "\n".join(filter(None, map(retrieved_in, wrappings)))
     return Reading(chat, said, words if spoke else whole, spoke and not continues, continues, retrieved)
-
-
-def _as_recorded(message: Message, words: str) -> Message:
-    """History is matched with the record by its words, so an earlier turn goes on without its wrapping."""
-    if not words.strip():
-        return message
-    images = () if isinstance(message.content, str) else [part for part in message.content if isinstance(part, Image)]
-    return Message("user", (words, *images) if images else words)
 
 
 def as_said(text: str, calls: Sequence[ToolCall]) -> Said:

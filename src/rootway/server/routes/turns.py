@@ -168,8 +168,7 @@ def _shown_result(call: Call, result: Result) -> dict[str, Any]:
 
 
 def _without_others_text(call: Call, result: Result) -> dict[str, Any]:
-    asker, caller = result.decision.principal, call.principal
-    readable = call.may("text") or (asker.id, asker.user) == (caller.id, caller.user)
+    readable = call.may("text") or call.principal.is_same(result.decision.principal)
     return result.to_dict() if readable else result.to_dict() | {"text": "", "tool_calls": []}
 
 
