@@ -87,7 +87,7 @@ class _Rung:
         scale, stray, values = self._scale, self._stray, self._values(kernel)
         if not likeness.has_real_word:
             values -= _BY_ACCIDENT
-        leaders = values[:-1].argsort()[: -SHORTLIST - 1 : -1]
+        leaders = values[:-1].argsort(-1, self._sort)[: -SHORTLIST - 1 : -1]
         leads = values.take(leaders).tolist()
         claims = sum([lead - stray for lead in leads if lead > stray])
         clues = (1.0, calibration.height(leads[0] - stray), claims, self._typical, self._depth)
@@ -119,7 +119,7 @@ class Scoring:
         words = words_of(text)
         overlaps, sense, total = self._lexicon.measure(words)
         kernel = self._tables.kernel.by_words(overlaps, product(self._senses, sense))
-        return self._fast.scores(Likeness(words, any(map(self.speller.knows, words)), overlaps, total), kernel)
+        return self._fast.scores(Likeness(words, self.speller.knows_any(words), overlaps, total), kernel)
 
     def with_vector(self, scores: Scores, vector: Floats) -> Scores:
         encoded, likeness = self._tables.encoded, scores.likeness

@@ -21,14 +21,18 @@ class Speller:
     def commonest(self, count: int) -> list[str]:
         return [word for word, _ in self._uses.most_common(count)]
 
-    def knows(self, word: str) -> bool:
-        return word in self._uses or not word.isascii() or self._vectors.knows(word)
+    def knows_any(self, words: Iterable[str]) -> bool:
+        """Whether one of them is a real word, once mended."""
+        return any(map(self._knows, map(self.word, words)))
 
     def text(self, text: str) -> str:
         return _MENDABLE.sub(lambda found: self.word(found[0]), text)
 
+    def _knows(self, word: str) -> bool:
+        return word in self._uses or not word.isascii() or self._vectors.knows(word)
+
     def _mend(self, word: str) -> str:
-        if self.knows(word) or not _MENDABLE.fullmatch(word):
+        if self._knows(word) or not _MENDABLE.fullmatch(word):
             return word
         meant = [known for key in _shortened(word) if (known := self._by_shortening.get(key)) and _is_slip(word, known)]
         return max(meant, key=self._uses.__getitem__) if meant else word
