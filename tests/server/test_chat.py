@@ -224,7 +224,12 @@ def test_a_client_that_leaves_releases_the_model(served, fake, behaviour):
     assert fake.count("ok.home") == 0
 
 
-def test_work_with_effects_outlives_its_client_and_the_retry_gets_its_result(served, effects):
+@pytest.mark.parametrize("of_mission", ["reversible", "none"])
+def test_work_with_effects_outlives_its_client_and_the_retry_gets_its_result(start, effects, of_mission):
+    served = start(
+        missions={"shipping": {"description": "Parcels.", "effects": of_mission, "agents": ["refunder"]}},
+        agents={"refunder": {"python": "tests.server.roster:refund", "effects": "reversible"}},
+    )
     asked = {"model": "shipping", "messages": [user("Ship parcel 77 slowly")]}
     with served.connect() as connection:
         connection.sendall(raw_request(asked))

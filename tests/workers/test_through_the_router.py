@@ -59,3 +59,12 @@ def test_a_tool_answers_without_a_model(open_router, write):
     write("def shout(words: str): return words.upper()")
     with open_router({"tool": "shout"}, tools={"shout": {"python": "desk:shout", "effects": "none"}}) as router:
         assert router.run("refund", mission="billing").text == "REFUND"
+
+
+@pytest.mark.parametrize("server", ["kit", "our__kit"])
+def test_one_tool_of_a_server_answers_without_a_model(open_router, server):
+    tools = {server: {"mcp": [sys.executable, mcp_server.__file__], "effects": "none"}}
+    with open_router({"tool": f"{server}__whoami"}, tools=tools) as router:
+        result = router.run("who are you?", mission="billing")
+    assert result.status == "completed"
+    assert json.loads(result.text)["pid"]

@@ -1,6 +1,5 @@
 """The rules that join one part of the config to another."""
 
-import re
 from collections.abc import Iterator, Mapping, Set
 
 from rootway.config.decoding import KeyPath
@@ -93,8 +92,9 @@ def _references(config: Config, lines: Mapping[KeyPath, int]) -> Iterator[Findin
             if (section, name) not in lines:
                 fix = suggest(name, declared[section]) if declared[section] else f"declare it under '{section}:'"
                 yield (*path, section, index), f"unknown {section.removesuffix('s')} {quoted(name)}; {fix}"
+    written = {str(path[1]) for path in lines if len(path) == 2 and path[0] == "tools"}
     for name, agent in config.agents.items():
-        if agent.tool and not any(("tools", tool) in lines for tool in (agent.tool, *_servers(agent.tool))):
+        if agent.tool and not agent.tool_sources(written):
             fix = suggest(agent.tool, config.tools) if config.tools else "declare it under 'tools:'"
             yield ("agents", name, "tool"), f"unknown tool {quoted(agent.tool)}; {fix}"
 
@@ -107,8 +107,3 @@ def _colony(config: Config) -> Iterator[Finding]:
             Roster.of(config)
         except ConfigError as error:
             yield error.at, str(error)
-
-
-def _servers(tool: str) -> list[str]:
-    """The servers that a name of the form SERVER__TOOL could mean."""
-    return [tool[: match.start()] for match in re.finditer("(?=__)", tool[:MAX_NAME_CHARACTERS])]

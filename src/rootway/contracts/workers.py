@@ -1,6 +1,7 @@
 """Agents and tools, as rootway.yaml declares them."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any, Final, Literal, get_args
 from urllib.parse import urlsplit
 
@@ -54,9 +55,11 @@ class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def kind(self) -> AgentKind:
         return next(kind for kind in AGENT_KINDS if getattr(self, kind) is not None)
 
-    def is_tool_of(self, source: str) -> bool:
-        """Whether `tool` names this entry under `tools:`, or one of the tools of that MCP server."""
-        return self.tool is not None and (self.tool == source or self.tool.startswith(f"{source}__"))
+    def tool_sources(self, declared: Collection[str]) -> tuple[str, ...]:
+        """The entries under `tools:` that `tool` can come from: its own, or else each server whose name begins it."""
+        if (tool := self.tool) is None:
+            return ()
+        return (tool,) if tool in declared else tuple(name for name in declared if tool.startswith(f"{name}__"))
 
 
 class ToolRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

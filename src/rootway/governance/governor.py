@@ -10,7 +10,6 @@ from rootway.contracts.decision import Control, Ruling
 from rootway.contracts.missions import Duty
 from rootway.contracts.terms import GENERAL, DataClass, Role, default_access
 from rootway.contracts.turn import Principal
-from rootway.contracts.workers import Agent
 from rootway.governance.permit import Permit
 from rootway.governance.policy import BASE, Policy, Resource
 from rootway.routing.effects import effects_of
@@ -148,7 +147,9 @@ class Governor:
             ),
             *scope,
         )
-        tools = {*duty.tools, *(tool for name in agents for tool in _tools_of(config.agents[name], config))}
+        tools = set(duty.tools)
+        for name in agents:
+            tools.update(config.agents[name].tools, config.agents[name].tool_sources(config.tools))
         return agents, self._providers(*scope), self._usable(map(self._tool, tools), *scope)
 
     def _providers(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> frozenset[str]:
@@ -173,9 +174,3 @@ class Governor:
         return Resource(
             "Tool", name, {"local": tool.local, "access": access, "effects": effects, "function": listed_as or ""}
         )
-
-
-def _tools_of(agent: Agent, config: Config) -> tuple[str, ...]:
-    if agent.tool is None:
-        return agent.tools
-    return (agent.tool if agent.tool in config.tools else agent.tool.partition("__")[0],)

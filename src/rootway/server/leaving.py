@@ -6,6 +6,7 @@ from typing import Final
 from starlette.requests import ClientDisconnect
 
 from rootway.server.call import Call
+from rootway.shaping.shape import may_act
 
 _WATCH_AFTER: Final = 0.1
 """Seconds. Most of the cost of watching is starting to, and a quick turn ends before that."""
@@ -49,4 +50,4 @@ class WhileClientWaits:
         if decision is None or decision.disposition not in ("routed", "no_match"):
             return False
         duty = config.missions.get(decision.mission) if decision.mission else config.general
-        return duty is not None and (duty.effects == "none" or not (duty.agents or duty.tools))
+        return duty is not None and not may_act(duty, config)

@@ -8,6 +8,7 @@ from rootway.contracts.config import Config
 from rootway.contracts.execution import CapabilityBasis, Handling, Shape
 from rootway.contracts.missions import Duty
 from rootway.contracts.terms import Effects
+from rootway.contracts.workers import Agent
 from rootway.governance.permit import Permit
 from rootway.routing.effects import strongest
 
@@ -50,8 +51,16 @@ def effects_of_worker(config: Config, duty: Duty, agent: str | None, permit: Per
     if spec is None or spec.instructions is not None:
         return _effects_of_tools(config, tools_of(config, duty, agent, permit))
     if spec.tool is not None:
-        return _effects_of_tools(config, (name for name in permit.tools if spec.is_tool_of(name)))
-    return spec.effects or duty.effects or "reversible"
+        return _effects_of_tools(config, permit.tools.intersection(spec.tool_sources(config.tools)))
+    return _effects_outside(spec, duty)
+
+
+def may_act(duty: Duty, config: Config) -> bool:
+    """Whether any worker of this duty may have an effect, whichever the permit lets in."""
+    agents = [config.agents[name] for name in duty.agents]
+    tools = [*duty.tools, *(name for agent in agents for name in (*agent.tools, *agent.tool_sources(config.tools)))]
+    outside = (_effects_outside(agent, duty) for agent in agents if agent.kind not in ("instructions", "tool"))
+    return strongest((_effects_of_tools(config, tools), *outside)) != "none"
 
 
 def shape_of(
@@ -76,6 +85,11 @@ def _handling(config: Config, duty: Duty, agent: str | None, permit: Permit) -> 
     if kind == "instructions" and tools_of(config, duty, agent, permit):
         return "combination"
     return "specialist" if agent else "general"
+
+
+def _effects_outside(agent: Agent, duty: Duty) -> Effects:
+    """Of an agent that does its own work."""
+    return agent.effects or duty.effects or "reversible"
 
 
 def _effects_of_tools(config: Config, names: Iterable[str]) -> Effects:

@@ -49,7 +49,7 @@ class Toolbox(Pool[Source]):
     async def direct(self, agent: Agent, text: str) -> tuple[ToolInfo, dict[str, Any]] | Failure:
         """The call that a `tool:` agent would make for a turn. It is not made."""
         wanted = agent.tool or ""
-        tools = await self.list(filter(agent.is_tool_of, self._tools))
+        tools = await self.list(agent.tool_sources(self._tools))
         if isinstance(tools, Failure):
             return tools
         tool = next((tool for tool in tools if wanted in (tool.name, full_name(tool.source, tool.listed_as))), None)

@@ -101,9 +101,9 @@ class WorkDriver(ModelDriver):
             case requests.ListTools(sources):
                 return await self._at_home(sources, self.kit.toolbox.list(sources))
             case requests.PrepareCall(name):
-                agent = self.routed.live.config.agents[name]
-                sources = ((agent.tool or "").partition("__")[0],)
-                return await self._at_home(sources, self.kit.toolbox.direct(agent, self.routed.request or ""))
+                config = self.routed.live.config
+                preparing = self.kit.toolbox.direct(config.agents[name], self.routed.request or "")
+                return await self._at_home(config.agents[name].tool_sources(config.tools), preparing)
             case requests.CheckCall(tool, arguments):
                 return await asyncio.to_thread(self.kit.toolbox.check, tool, arguments)
         return await self._choose(request)
@@ -111,7 +111,7 @@ class WorkDriver(ModelDriver):
     def _at_home(self, sources: tuple[str, ...], work: Coroutine[Any, Any, T]) -> Awaitable[T]:
         """An MCP server is kept on the private loop, so that it is one process, which no caller's loop takes down."""
         tools = self.routed.live.config.tools
-        if any(tools[name].mcp for name in sources if name in tools):
+        if any(tools[name].mcp for name in sources):
             return asyncio.wrap_future(self.delivery.loop.submit(work))
         return work
 
