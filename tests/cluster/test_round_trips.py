@@ -162,7 +162,7 @@ def test_a_worker_gets_the_reply_that_another_process_has_only_just_sent(open_no
     recorder, read = first.runtime.recorder, content.get_readable
     fake.script("ok", lambda _: recorder.flush() and Say("A first draft."))
     first.run(DRAFT, "t")
-    monkeypatch.setattr("rootway.runtime.running.past.REPLY_LAG", 60)
+    monkeypatch.setattr("rootway.runtime.running.earlier.REPLY_LAG", 60)
     monkeypatch.setattr(content, "get_readable", lambda *asked: (read(*asked), recorder.flush())[0])
     second.run(f"{DRAFT} again", "t")
     assert "A first draft." in str(fake.seen[-1].body)

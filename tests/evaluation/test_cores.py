@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 from rootway import InputError, Router
-from rootway.runtime import cores, replay, what_if
-from rootway.runtime.cores import spread
+from rootway.runtime import parallel, replay, what_if
+from rootway.runtime.parallel import spread
 from rootway.runtime.past import Past
 from tests.evaluation.scripted import count_calls
 from tests.learning.support import MISSIONS, ORDINARY, write_roster
@@ -53,12 +53,12 @@ def test_a_process_is_started_only_for_a_job_that_repays_it(monkeypatch):
     ):
         clocks = SimpleNamespace(monotonic=iter((0, wall)).__next__, thread_time=iter((0, cpu)).__next__)
         with monkeypatch.context() as patch:
-            patch.setattr(cores, "time", clocks)
-            assert cores._Pace().deserves(finished, left) == deserved
+            patch.setattr(parallel, "time", clocks)
+            assert parallel._Pace().deserves(finished, left) == deserved
 
 
 def test_a_process_that_starts_meanwhile_joins_in_when_it_is_ready(monkeypatch):
-    monkeypatch.setattr(cores._Pace, "deserves", lambda *_: 2)
+    monkeypatch.setattr(parallel._Pace, "deserves", lambda *_: 2)
 
     def slowly(piece):
         time.sleep(0.01)
@@ -74,7 +74,7 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import contextlib, functools, os\n"
-        "from rootway.runtime.cores import spread\n"
+        "from rootway.runtime.parallel import spread\n"
         "print('started', flush=True)\n"
         "def whose(piece): return os.getpid()\n"
         "print(len(set(spread(whose, functools.partial(contextlib.nullcontext, whose), range(9), 2))))\n"
@@ -109,4 +109,4 @@ def test_replay_and_what_if_are_the_same_in_pieces_on_two_cores(tmp_path, any_st
         results(workers=1)
         alone = len(here)
         assert results(workers=2) == whole
-        assert len(here) <= 2 * alone - 3 * cores._IN_HAND
+        assert len(here) <= 2 * alone - 3 * parallel._IN_HAND

@@ -1,6 +1,7 @@
 import pytest
 
-from rootway.adapters.models.structured import check_schema, validated
+from rootway.adapters.json_schema import check_schema
+from rootway.adapters.models.structured import validated
 from rootway.contracts.chat import Output, Reply
 from rootway.contracts.errors import InputError
 from tests.providers.support import ANSWER
@@ -54,7 +55,7 @@ def test_no_other_document_is_fetched(fake):
 
 
 def test_a_schema_cannot_hang_or_crash_the_check(monkeypatch):
-    monkeypatch.setattr("rootway.adapters.models.structured.VALIDATION_SECONDS", 0.05)
+    monkeypatch.setattr("rootway.adapters.json_schema.VALIDATION_SECONDS", 0.05)
     doubling = {f"d{n}": {"$schema": DRAFT_7, "allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
     for schema in (
         {"$ref": "#/$defs/d0", "$defs": {**doubling, "d40": {}}},

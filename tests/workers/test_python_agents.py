@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from rootway.adapters import functions
 from rootway.adapters.http import Http
-from rootway.adapters.workers import Workers, calling
+from rootway.adapters.workers import Workers
 from rootway.contracts.work import Answer, Handoff, Rejection
 from rootway.contracts.workers import Agent
 from tests.workers.support import skip_time, task, until, verdict
@@ -110,7 +111,7 @@ async def test_sync_functions_run_side_by_side(agent):
 
 
 async def test_hung_functions_cannot_pile_up(agent, monkeypatch):
-    monkeypatch.setattr(calling, "MAX_THREADS", 2)
+    monkeypatch.setattr(functions, "MAX_THREADS", 2)
     workers = agent("gate, began = threading.Event(), []\ndef handle(): began.append(1); gate.wait(600)")
     await workers.probe()
     hung = asyncio.gather(*(workers.run("bot", task()) for _ in range(2)))

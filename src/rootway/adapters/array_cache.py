@@ -1,24 +1,23 @@
-"""Arrays kept in the user's cache folder. Any of them may be missing or damaged: the caller then computes it again."""
+"""Arrays kept in the user's cache folder, which must never hold anything made from users' words."""
 
 import os
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Final, TypeAlias
+from typing import Final
 
 import numpy as np
-from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+from rootway.adapters.cache import Arrays, Cache
 
 MAX_BYTES: Final = 512 << 20
 MAX_FILES: Final = 256
 
 
-class ArrayCache:
+class ArrayCache(Cache):
     def __init__(self) -> None:
         self._folder = Path(os.environ.get("ROOTWAY_CACHE") or user_cache_path("rootway")) / "compiled"
 

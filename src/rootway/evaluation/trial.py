@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rootway.contracts.errors import InputError
 from rootway.evaluation.corpus import Case, Corpus
 from rootway.evaluation.subject import Answer, Routes, Subject, answer_of
-from rootway.runtime.cores import spread
+from rootway.runtime.parallel import spread
 
 Progress = Callable[[int], object]
 

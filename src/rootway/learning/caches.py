@@ -4,15 +4,12 @@ import io
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
+from rootway.adapters.cache import Arrays, Cache
 from rootway.contracts.errors import StoreError
-from rootway.runtime.cache import Cache
 from rootway.store import derived
 from rootway.store.store import Store
-
-if TYPE_CHECKING:
-    from rootway.adapters.array_cache import Arrays
 
 MAX_ENTRY_BYTES: Final = 256 << 20
 _ENTRIES_OF_A_KIND: Final = 3
@@ -30,7 +27,7 @@ class StoredCache(Cache):
             return derived.names(self._store.texts, prefix)
         return []
 
-    def get(self, name: str, only: Sequence[str] = ()) -> "Arrays | None":
+    def get(self, name: str, only: Sequence[str] = ()) -> Arrays | None:
         import numpy as np
 
         arrays = None
@@ -42,7 +39,7 @@ class StoredCache(Cache):
                     derived.mark_used(self._store.texts, name, time.time())
         return arrays
 
-    def put(self, name: str, arrays: "Arrays") -> None:
+    def put(self, name: str, arrays: Arrays) -> None:
         import numpy as np
 
         if sum(array.nbytes for array in arrays.values()) > MAX_ENTRY_BYTES:
@@ -67,10 +64,10 @@ class TrialCache(Cache):
     def names(self, prefix: str) -> list[str]:
         return [*(name for name in self._own if name.startswith(prefix)), *self._behind.names(prefix)]
 
-    def get(self, name: str, only: Sequence[str] = ()) -> "Arrays | None":
+    def get(self, name: str, only: Sequence[str] = ()) -> Arrays | None:
         return self._own.get(name) or self._behind.get(name, only)
 
-    def put(self, name: str, arrays: "Arrays") -> None:
+    def put(self, name: str, arrays: Arrays) -> None:
         self._own = {old: kept for old, kept in self._own.items() if _kind(old) != _kind(name)} | {name: arrays}
 
 

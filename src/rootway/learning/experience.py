@@ -13,7 +13,7 @@ from rootway.learning.wording import Wording
 from rootway.routing.traffic import last_scores
 from rootway.runtime.core import Runtime
 from rootway.runtime.what_if import Route
-from rootway.store import ledger, lessons
+from rootway.store import content, ledger
 from rootway.store.ledger import Query
 
 MAX_LABELS: Final = 5000
@@ -96,7 +96,7 @@ def gather_experience(runtime: Runtime) -> Experience:
     corrections = list(notices.corrections())
     strong = {c.origin: c for c in corrections if c.strength == "strong"}
     standing = [c for c in strong.values() if c.mission == GENERAL or c.mission in config.missions]
-    kept = lessons.kept(runtime.store.texts, [c.origin for c in standing])
+    kept = content.with_turns(runtime.store.texts, [c.origin for c in standing])
     by_words = {(c.fingerprint, c.scope): c for c in sorted(standing, key=lambda c: c.at) if c.origin in kept}
     labels = list(_with_records(runtime, sorted(by_words.values(), key=lambda c: c.at)[-MAX_LABELS:]))
     labels.sort(key=lambda label: time_of(label.id) or 0)

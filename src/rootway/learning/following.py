@@ -14,7 +14,7 @@ from rootway.learning.errors import DamagedArtifactError
 from rootway.learning.wording import Wording
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState, Parts
-from rootway.store import lessons
+from rootway.store import content
 
 if TYPE_CHECKING:
     from rootway.learning.limited import Limited
@@ -95,7 +95,7 @@ class Follower:
     def _adopt(self, learned: Learned) -> None:
         runtime = self._runtime
         usable = [lesson.decision for lesson in usable_sources(learned, runtime.notices.is_quarantined)]
-        if learned == self._learned and lessons.kept(runtime.store.texts, usable) == self._sources:
+        if learned == self._learned and content.with_turns(runtime.store.texts, usable) == self._sources:
             return
         wording = Wording(runtime.store.texts, runtime.live.config)
         requests = read_sources(learned, wording, runtime.notices.is_quarantined)

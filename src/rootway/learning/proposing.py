@@ -16,7 +16,7 @@ from rootway.learning.drafting import Draft, draft, only, with_rule
 from rootway.learning.errors import DamagedArtifactError, EmptyLedgerError, NothingToLearnError, StaleProposalError
 from rootway.learning.judging import Verdict, judge_draft
 from rootway.runtime.core import Runtime
-from rootway.store import lessons
+from rootway.store import content
 
 
 def propose(
@@ -57,7 +57,7 @@ def check_fresh(runtime: Runtime, candidate: Candidate) -> None:
     said = {c.origin: c.mission for c in notices.corrections() if c.strength == "strong"}
     taught = list(candidate.learned.lessons) if "classifier" in candidate.report.classes else []
     usable = {lesson.decision for lesson in usable_sources(candidate.learned, notices.is_quarantined)}
-    usable = lessons.kept(runtime.store.texts, list(usable))
+    usable = content.with_turns(runtime.store.texts, list(usable))
     if baseline is None or baseline.digest != runtime.live.effective.id:
         cause = "the roster or the active artifacts have changed"
     elif any(lesson.decision not in usable for lesson in taught):

@@ -8,7 +8,7 @@ from rootway.routing.classifier.background import SMALL_TALK
 from rootway.routing.classifier.passages import is_plain, passages_of
 from rootway.routing.classifier.words import words_of
 from rootway.routing.directives import DirectiveReader
-from rootway.store import lessons
+from rootway.store import content
 from rootway.store.database import Runner
 
 _MAX_EXAMPLE: Final = 400
@@ -24,7 +24,7 @@ class Wording:
     def requests(self, turns: Iterable[tuple[str, bool]]) -> dict[str, str]:
         """For each decision and whether it was typed, its request, while its text is kept."""
         typed = dict(turns)
-        return {id: self._request(text, typed[id]) for id, text in lessons.turns(self._texts, list(typed))}
+        return {id: self._request(text, typed[id]) for id, text in content.turns(self._texts, list(typed))}
 
     def _request(self, text: str, typed: bool) -> str:
         """Without what was said to the router, and without what was pasted round it."""

@@ -15,9 +15,9 @@ import msgspec
 from msgspec import Struct
 
 from rootway.adapters.failures import FailedError, deadline, from_status
+from rootway.adapters.functions import Function
 from rootway.adapters.http import Http, ReplyTooLargeError, read_bounded
 from rootway.adapters.keys import authorization
-from rootway.adapters.workers.calling import Function
 from rootway.contracts.config import Config
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.legacy import Legacy

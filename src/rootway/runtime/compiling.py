@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rootway.adapters.array_cache import ArrayCache
+from rootway.adapters.cache import NO_CACHE, Cache
 from rootway.adapters.encoder import OnnxEncoder
 from rootway.adapters.word_vectors import WordLlamaVectors
 from rootway.contracts.config import Config
@@ -27,7 +28,6 @@ from rootway.routing.classifier.scoring import Scoring
 from rootway.routing.classifier.scripts import for_any_script
 from rootway.routing.classifier.tables import VERSION, Tables, from_arrays, is_thorough, to_arrays
 from rootway.routing.classifier.words import SpelledVectors, WordVectors
-from rootway.runtime.cache import NO_CACHE, Cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +130,7 @@ def load_word_vectors() -> WordVectors:
         return SpelledVectors()
 
 
-def _encode(texts: Iterable[str], encoder: Encoder, cache: ArrayCache | Cache) -> dict[str, Floats]:
+def _encode(texts: Iterable[str], encoder: Encoder, cache: Cache) -> dict[str, Floats]:
     """Encodes only the texts that no earlier compilation has."""
     prefix = f"encodings-{_digest(encoder.id).hex()}-"
     missing = {_digest(text): text for text in texts}

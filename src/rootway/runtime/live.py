@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from rootway.adapters.cache import NO_CACHE, Cache
 from rootway.adapters.models import check_providers
 from rootway.config import LoadedConfig
 from rootway.contracts.evidence import Evidence
@@ -16,7 +17,6 @@ from rootway.providers.selection import Selector
 from rootway.routing import directives
 from rootway.routing.policy import Policy
 from rootway.routing.traffic import Traffic
-from rootway.runtime.cache import NO_CACHE, Cache
 
 if TYPE_CHECKING:
     from rootway.runtime.compiling import Scorers

@@ -23,12 +23,12 @@ from rootway.engine.decide import decide, drive
 from rootway.engine.replay import recorded_answer
 from rootway.engine.state import EffectiveState, Manifest
 from rootway.memory.history import History
-from rootway.runtime.cores import spread
 from rootway.runtime.live import Artifacts, LiveState, Parts
 from rootway.runtime.notices import apply_change
+from rootway.runtime.parallel import spread
 from rootway.runtime.records import check_query
 from rootway.runtime.senses import Senses
-from rootway.store import changes, ledger, lessons
+from rootway.store import changes, content, ledger
 from rootway.store.ledger import Query
 from rootway.store.store import Store
 
@@ -51,7 +51,7 @@ class Past:
 
     def texts(self, records: list[Record]) -> dict[str, str]:
         """By decision, where it is still kept."""
-        return dict(lessons.turns(self.store.texts, [record.decision.id for record in records]))
+        return dict(content.turns(self.store.texts, [record.decision.id for record in records]))
 
     def authority(self, record: Record) -> Authority | None:
         epoch = record.findings.epoch

@@ -3,7 +3,7 @@
 import functools
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
@@ -13,7 +13,7 @@ from rootway.contracts.decision import Decision
 from rootway.contracts.errors import StoreUnavailableError
 from rootway.contracts.ids import first_id_at
 from rootway.store.database import Database, Runner
-from rootway.store.statements import Id, Statement, insert_new, metadata, upsert
+from rootway.store.statements import Id, Row, Statement, insert_new, metadata, upsert
 
 content = Table(
     "content",
@@ -52,6 +52,10 @@ _EXPIRED = (
 _EXPIRE = Statement(
     content.delete().where(tuple_(content.c.decision, content.c.kind).in_(_EXPIRED)).returning(content.c.kind)
 )
+_BATCH = [f"id{place}" for place in range(128)]
+_TURNS_AMONG = (content.c.decision.in_([bindparam(name) for name in _BATCH]), content.c.kind == "turn")
+_TURNS = Statement(select(content.c.decision, content.c.body).where(*_TURNS_AMONG))
+_WITH_TURNS = Statement(select(content.c.decision).where(*_TURNS_AMONG))
 _NEW_SECRET = insert_new(secret)
 _GET_SECRET = Statement(select(secret.c.value).where(secret.c.name == bindparam("name")))
 
@@ -96,6 +100,22 @@ def _readable_of(count: int) -> Statement:
     return Statement(
         select(content.c.decision, content.c.kind, content.c.body).where(named, content.c.kind.in_(READABLE))
     )
+
+
+def turns(db: Runner, decisions: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each decision whose turn is still kept, with that turn as it was typed."""
+    return ((id, body.decode()) for id, body in _in_batches(db, _TURNS, decisions))
+
+
+def with_turns(db: Runner, decisions: Sequence[str]) -> set[str]:
+    """Those of the decisions whose turn is still kept."""
+    return {id for (id,) in _in_batches(db, _WITH_TURNS, decisions)}
+
+
+def _in_batches(db: Runner, statement: Statement, decisions: Sequence[str]) -> Iterator[Row]:
+    for start in range(0, len(decisions), len(_BATCH)):
+        batch = dict(zip(_BATCH, decisions[start : start + len(_BATCH)], strict=False))
+        yield from db.run(statement, dict.fromkeys(_BATCH, "") | batch)
 
 
 def keep(db: Runner, decision: str, until: float) -> None:

@@ -5,8 +5,7 @@ from typing import Final
 
 from sqlalchemy import bindparam, select
 
-from rootway.store import lessons
-from rootway.store.content import Item, content, put, scrub
+from rootway.store.content import Item, content, put, scrub, with_turns
 from rootway.store.database import Database, Runner
 from rootway.store.statements import Statement
 
@@ -40,7 +39,7 @@ def mark_used(db: Runner, name: str, now: float) -> None:
 def add(db: Database, name: str, sources: Collection[str], body: bytes, now: float) -> None:
     """`sources` are the decisions whose turns it was made from. Nothing is added if one was erased meanwhile."""
     with db.transaction(durable=False) as transaction:
-        if lessons.kept(transaction, list(sources)) == set(sources):
+        if with_turns(transaction, list(sources)) == set(sources):
             put(transaction, Item(_PREFIX + name, "sources", _OWNER, None, None, now, " ".join(sources).encode()))
             put(transaction, Item(_PREFIX + name, "derived", _OWNER, None, None, None, body))
     # PostgreSQL lets an erasure run beside that transaction, and miss what it adds.
@@ -55,7 +54,7 @@ def drop(db: Runner, name: str) -> None:
 def sweep(db: Runner) -> bool:
     """Erase each entry that has lost a source, and say whether there was any."""
     entries = _entries(db)
-    kept = lessons.kept(db, list(set().union(*entries.values())))
+    kept = with_turns(db, list(set().union(*entries.values())))
     orphans = [name for name, sources in entries.items() if not kept.issuperset(sources)]
     for name in orphans:
         drop(db, name)

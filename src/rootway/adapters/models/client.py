@@ -84,7 +84,7 @@ def _body(call: ModelCall) -> bytes | Failure:
     entry, output = call.entry, call.request.output
     try:
         if output and output.schema is not None:
-            from rootway.adapters.models.structured import check_schema
+            from rootway.adapters.json_schema import check_schema
 
             check_schema(output.schema)
         return msgspec.json.encode(WIRES[entry.host.api].body(entry, fitted(call.request, entry), call.stream))

@@ -10,10 +10,10 @@ from mcp import Client, ClientSession, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
 from rootway.adapters.failures import Done, FailedError, deadline
+from rootway.adapters.sdk_http import causes, explain
 from rootway.adapters.tools.mcp_connection import Connection
 from rootway.adapters.tools.schemas import describe
 from rootway.adapters.workers.replies import measured
-from rootway.adapters.workers.sdk_http import causes, explain
 from rootway.contracts.work import MAX_REPLY_BYTES, ToolInfo, ToolOutput
 from rootway.contracts.workers import Tool
 

@@ -13,7 +13,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from rootway.adapters.failures import FailedError, from_status
-from rootway.adapters.workers.sdk_http import open_client
+from rootway.adapters.sdk_http import open_client
 from rootway.contracts.work import MAX_REPLY_BYTES
 from rootway.contracts.workers import Tool
 

@@ -8,8 +8,8 @@ from typing import Any, Final, NamedTuple
 import msgspec
 
 from rootway.adapters.failures import FailedError
+from rootway.adapters.functions import Function, bind, signature_of
 from rootway.adapters.tools.schemas import describe
-from rootway.adapters.workers.calling import Function, bind, signature_of
 from rootway.adapters.workers.replies import Pieces
 from rootway.contracts.work import ToolInfo, ToolOutput
 from rootway.contracts.workers import Tool

@@ -40,7 +40,7 @@ def _portable(name: str) -> str:
 
 def check_arguments(tool: ToolInfo, arguments: object) -> Failure | None:
     """A failure tells what the schema asks for, never what was given, which may be the user's text."""
-    from rootway.adapters.models.structured import misfit  # jsonschema is slow to import.
+    from rootway.adapters.json_schema import misfit
 
     if not isinstance(arguments, dict):
         return Failure("bad_request", "no", f"the arguments of {tool.name} must be a JSON object")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from rootway.adapters.failures import FailedError, import_extra
+from rootway.adapters.pool import Adapter, Pool
 from rootway.adapters.tools.python import PythonTool
 from rootway.adapters.tools.schemas import check_arguments, full_name
-from rootway.adapters.workers.pool import Adapter, Pool
 from rootway.contracts.work import Failure, ToolInfo, ToolOutcome, ToolOutput
 from rootway.contracts.workers import Agent, Tool
 

@@ -13,9 +13,9 @@ from a2a.utils import errors
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 
 from rootway.adapters.failures import Done, FailedError, deadline
+from rootway.adapters.sdk_http import explain, open_client
 from rootway.adapters.workers.a2a_progress import Progress
 from rootway.adapters.workers.replies import OnText
-from rootway.adapters.workers.sdk_http import explain, open_client
 from rootway.contracts.work import Task, WorkResult
 
 MAX_PAUSED: Final = 10_000

@@ -7,7 +7,7 @@ from typing import get_args
 import msgspec
 
 from rootway.adapters.failures import FailedError
-from rootway.adapters.workers.calling import Function, bind, signature_of
+from rootway.adapters.functions import Function, bind, signature_of
 from rootway.adapters.workers.replies import OnText, Pieces, read_reply
 from rootway.contracts.work import Answer, Failure, FailureKind, Rejection, Task, WorkResult
 

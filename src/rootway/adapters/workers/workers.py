@@ -7,8 +7,8 @@ from typing import Final, Protocol
 
 from rootway.adapters.failures import FailedError, import_extra
 from rootway.adapters.http import Http
+from rootway.adapters.pool import Adapter, Pool
 from rootway.adapters.workers.endpoint import EndpointWorker
-from rootway.adapters.workers.pool import Adapter, Pool
 from rootway.adapters.workers.python import PythonWorker
 from rootway.adapters.workers.replies import OnText
 from rootway.contracts.work import Task, WorkResult

@@ -29,18 +29,18 @@ from rootway.runtime.checks import check_id, check_turn
 from rootway.runtime.core import Runtime
 from rootway.runtime.driver import Routed
 from rootway.runtime.live import LiveState
+from rootway.runtime.running.briefing import SEARCHED_A_TURN, depth_for
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.deferrals import Deferrals
 from rootway.runtime.running.driver import NESTING
+from rootway.runtime.running.earlier import Ahead, read_ahead
 from rootway.runtime.running.execution import NOT_KEPT, Execution, Shelved
 from rootway.runtime.running.fleet import Fleet
 from rootway.runtime.running.follow_ups import read_follow_up
-from rootway.runtime.running.history import SEARCHED_A_TURN, depth_for
 from rootway.runtime.running.kit import Kit
 from rootway.runtime.running.loop import PrivateLoop
 from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.past import Ahead, read_ahead
 from rootway.runtime.running.receipts import SWEEP_SECONDS, Receipts
 from rootway.runtime.running.settling import Settling
 from rootway.runtime.running.thought import Thought

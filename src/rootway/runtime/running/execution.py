@@ -23,11 +23,11 @@ from rootway.memory.thread import thread_key
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.driver import Routed
+from rootway.runtime.running.briefing import Briefing
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.driver import WorkDriver
-from rootway.runtime.running.history import History
+from rootway.runtime.running.earlier import Ahead
 from rootway.runtime.running.outlet import Outlet
-from rootway.runtime.running.past import Ahead
 from rootway.store import ledger
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Execution:
         self._delivery, self._runtime = delivery, delivery.runtime
         self._routed, self._permit, self._work, self._ask = routed, permit, work, work.ask
         self._outlet, self._may_defer = outlet, may_defer
-        self._history = History(self._runtime, routed, permit, ahead)
+        self._briefing = Briefing(self._runtime, routed, permit, ahead)
 
     async def run(self, claim: Claim | None) -> Result:
         """`claim` is the one that the caller holds already, for a key, an approval or deferred work."""
@@ -80,7 +80,7 @@ class Execution:
             routed.decision,
             self._permit,
             routed.request,
-            await self._history.conversation(routed.request, self._ask.chat, self._work.origin),
+            await self._briefing.conversation(routed.request, self._ask.chat, self._work.origin),
             self._ask.capability,
             claim.key if claim else routed.decision.id,
             self._outlet.emit is not None,
@@ -130,7 +130,7 @@ class Execution:
 
     async def _other_request_since(self, first: Result) -> str | None:
         """On, off and on again are three requests. Where the caller sends its own history, that shows it."""
-        return None if self._ask.chat else await self._history.newest_other_turn(after=first.decision.id)
+        return None if self._ask.chat else await self._briefing.newest_other_turn(after=first.decision.id)
 
     async def _deliver(self, job: Job, driver: WorkDriver) -> Result:
         began = time.perf_counter()

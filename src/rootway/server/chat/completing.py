@@ -10,7 +10,7 @@ from rootway.contracts.execution import Ask, Result
 from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Turn
 from rootway.runtime.checks import check_id
-from rootway.runtime.running.history import depth_for
+from rootway.runtime.running.briefing import depth_for
 from rootway.runtime.running.outlet import Outlet
 from rootway.server.bodies import LARGE
 from rootway.server.call import Call
@@ -42,7 +42,7 @@ class Completing:
         try:
             chat = translate(self._body) if call.size < LARGE else await asyncio.to_thread(translate, self._body)
             if chat.output and chat.output.schema is not None:
-                from rootway.adapters.models.structured import check_schema
+                from rootway.adapters.json_schema import check_schema
 
                 await asyncio.to_thread(check_schema, chat.output.schema)
             is_chore = call.header(TASK_HEADER) or is_background(chat.messages)

@@ -26,7 +26,7 @@ from rootway.routing.intuition import orders_after
 from rootway.runtime.core import Runtime
 from rootway.runtime.ids import new_id
 from rootway.runtime.recorder import MAX_QUEUED
-from rootway.runtime.running.past import REPLY_LAG, Ahead, read_ahead
+from rootway.runtime.running.earlier import REPLY_LAG, Ahead, read_ahead
 from rootway.runtime.upkeep import TICK
 from rootway.server.chat.marks import PIECE, WHOLE, Said, Transcript, pieces_shared
 from rootway.server.chat.states import state_at

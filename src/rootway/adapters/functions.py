@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from rootway.adapters.failures import Done, FailedError, deadline
-from rootway.adapters.workers.loading import load
+from rootway.adapters.loading import load
 
 T = TypeVar("T")
 

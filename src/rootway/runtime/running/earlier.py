@@ -56,7 +56,7 @@ def read_ahead(runtime: "Runtime", where: str | visits.Marks, depth: int, turns:
     return Ahead(place, exchanges, depth, texts)
 
 
-class Past:
+class EarlierTurns:
     """What came before one decision. The store is asked only for what was not read ahead."""
 
     def __init__(self, runtime: "Runtime", routed: Routed, ahead: Ahead | None = None) -> None:

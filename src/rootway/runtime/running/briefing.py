@@ -11,7 +11,7 @@ from rootway.contracts.record import Exchange
 from rootway.contracts.workers import Agent, Tool
 from rootway.governance.permit import Permit
 from rootway.runtime.driver import Routed
-from rootway.runtime.running.past import Ahead, Past
+from rootway.runtime.running.earlier import Ahead, EarlierTurns
 from rootway.shaping.context import Sight, as_protected_now, visible_messages
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ def depth_for(chat: ChatRequest) -> int:
     return 2 * len(chat.messages) + 20
 
 
-class History:
+class Briefing:
     def __init__(self, runtime: "Runtime", routed: Routed, permit: Permit, ahead: Ahead | None) -> None:
         self._runtime, self._routed, self._permit = runtime, routed, permit
-        self._past = Past(runtime, routed, ahead)
+        self._earlier = EarlierTurns(runtime, routed, ahead)
 
     async def conversation(self, request: str, chat: ChatRequest | None, origin: str | None) -> ChatRequest:
         """Without the caller's own messages, the history is the thread's as the router kept it."""
@@ -39,7 +39,7 @@ class History:
         earlier, turn = list(chat.messages[:at]), chat.messages[at]
         if any(message.role != "system" for message in earlier):
             exchanges = [e for e in await self._exchanges(depth_for(chat)) if origin is None or e.id < origin]
-            carried = await self._past.texts([exchange.id for exchange in exchanges if exchange.carried])
+            carried = await self._earlier.texts([exchange.id for exchange in exchanges if exchange.carried])
             requests = {id: texts["request"].decode() for id, texts in carried.items() if "request" in texts}
             earlier = visible_messages(earlier, exchanges, self._sight(), self._runtime.fingerprint, requests.get)
         if routed.decision.follows or routed.record.intake.directives.command:
@@ -49,7 +49,7 @@ class History:
     async def newest_other_turn(self, after: str) -> str | None:
         """The thread's latest decision since `after` that gave this mission different words."""
         routed = self._routed
-        for exchange in self._as_now(await Past(self._runtime, routed).exchanges(20)):
+        for exchange in self._as_now(await EarlierTurns(self._runtime, routed).exchanges(20)):
             ours = exchange.disposition == "routed" and exchange.mission == routed.decision.mission
             if ours and exchange.id > after and exchange.fingerprint != routed.record.fingerprint:
                 return exchange.id
@@ -61,13 +61,13 @@ class History:
             return []
         sight, messages = self._sight(), []
         seen = [exchange.id for exchange in exchanges if sight.covers(exchange)][:turns]
-        for texts in (await self._past.dialogue(seen[::-1])).values():
+        for texts in (await self._earlier.dialogue(seen[::-1])).values():
             if "reply" in texts and (request := texts.get("request", texts.get("turn"))) is not None:
                 messages += [Message("user", request.decode()), Message("assistant", texts["reply"].decode())]
         return messages
 
     async def _exchanges(self, depth: int) -> list[Exchange]:
-        return self._as_now(await self._past.exchanges(depth))
+        return self._as_now(await self._earlier.exchanges(depth))
 
     def _as_now(self, exchanges: list[Exchange]) -> list[Exchange]:
         corrected_to, private = self._runtime.notices.corrected_to, self._routed.live.governor.local_only
