@@ -191,6 +191,22 @@ def test_an_example_in_two_missions_is_a_warning(load):
     assert "'billing' (line 4)" in warning
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "warns"),
+    [
+        ("Where's my e-mail?", "where\u2019s my e mail", True),
+        ("Please, cancel the order.", "Cancel my order!", True),
+        ("请帮我退款。", "请帮我退款", True),
+        ("Help with C++", "Help with C#", False),
+        ("Move savings to checking", "Move checking to savings", False),
+        ("Please", "?", False),
+    ],
+)
+def test_so_is_one_that_differs_only_in_punctuation_or_little_words(load, one, other, warns):
+    loaded = load(f'missions:\n  a:\n    examples: ["{one}"]\n  b:\n    examples: ["{other}"]\n')
+    assert [f"{other!r} is in both" in warning for warning in loaded.warnings] == [True] * warns
+
+
 def test_the_policy_is_read_beside_the_roster_and_lines_can_be_found(load, tmp_path):
     (tmp_path / "rules.cedar").write_text("// none")
     loaded = load(BILLING + "policy: rules.cedar\n")

@@ -1,5 +1,6 @@
 """The rules that join one part of the config to another."""
 
+import re
 from collections.abc import Iterator, Mapping, Set
 
 from rootway.config.decoding import KeyPath
@@ -12,6 +13,9 @@ from rootway.routing.directives import name_key
 
 MAX_MISSIONS = 2_000
 MAX_NAME_CHARACTERS = 100
+_PUNCTUATION = re.compile("[-.,:;!?¡¿…'\"()\\u2018-\\u201f\\u3001\\u3002\\uff01\\uff0c\\uff1f]")
+"""Not symbols, which tell C++ from C#."""
+_LITTLE_WORDS = frozenset(("a", "an", "the", "my", "please"))
 
 Finding = tuple[KeyPath, str]
 
@@ -46,13 +50,18 @@ def warnings(config: Config, lines: Mapping[KeyPath, int]) -> Iterator[Finding]:
     first_seen: dict[str, tuple[str, KeyPath]] = {}
     for path, (owner, examples) in lists.items():
         for index, example in enumerate(examples):
-            other, place = first_seen.setdefault(" ".join(example.casefold().split()), (owner, (*path, index)))
+            other, place = first_seen.setdefault(_gist(example), (owner, (*path, index)))
             if other != owner:
                 yield (
                     (*path, index),
                     f"the example {quoted(example)} is in both {quoted(owner)} and {quoted(other)} "
                     f"(line {lines[place]}); keep it in one, or reword it so that they differ",
                 )
+
+
+def _gist(example: str) -> str:
+    words = _PUNCTUATION.sub(" ", example.casefold()).split()
+    return " ".join([word for word in words if word not in _LITTLE_WORDS]) or example.casefold().strip()
 
 
 def _names(config: Config, lines: Mapping[KeyPath, int]) -> Iterator[Finding]:
