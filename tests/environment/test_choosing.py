@@ -49,6 +49,15 @@ def test_among_equal_scores_a_warning_is_given_as_the_reason():
     assert "b scored the same, but was strained (quality.low 0.30)" in explain_choice(world.choose())
 
 
+def test_a_band_that_decides_is_named_whatever_the_scores():
+    world = World({"a": 0.9, "b": 0.5})
+    assert "it had the best score" in explain_choice(world.choose())
+    world.place("danger.error_prone", "agent/b", 0.5)
+    assert "b scored lower, and was dangerous (danger.error_prone 0.50)" in explain_choice(world.choose())
+    world.place("danger.error_prone", "agent/a", 0.7)
+    assert "a scored higher, but was more dangerous (danger.error_prone 0.70)" in explain_choice(world.choose())
+
+
 @pytest.mark.parametrize("kind", PULL)
 def test_each_steering_marker_moves_an_agent_among_equals(kind):
     world = World()

@@ -65,11 +65,12 @@ def _grounds(choice: AgentChoice, places: list[Place]) -> str:
         return f"it was due another try, ahead of {places[0][3]}"
     first, second = places[:2]
     best = min(places[1:], key=lambda place: place[2])
-    if best[2] <= first[2] and best[:2] != first[:2]:
+    if best[:2] != first[:2] and (best[2] <= first[2] or second[:2] != first[:2]):
         markers = _markers(best[4], choice.at)
         worst = max((kind for kind in markers if PULL[kind] < 0), key=markers.__getitem__)
-        how = "higher" if best[2] < first[2] else "the same"
-        return f"{best[3]} scored {how}, but was {BANDS[best[0]]} ({worst} {markers[worst]:.2f})"
+        how = "higher, but" if best[2] < first[2] else "the same, but" if best[2] == first[2] else "lower, and"
+        band = ("more " if best[0] == first[0] else "") + BANDS[best[0]]
+        return f"{best[3]} scored {how} was {band} ({worst} {markers[worst]:.2f})"
     if first[:4] > second[:4]:
         return f"its score was close to that of {second[3]}, and its markers were better"
     if first[:3] == second[:3]:
