@@ -79,11 +79,15 @@ class Router:
         self.runtime = Runtime(loaded, state or default_state(loaded.path), parts or Parts(), artifacts, lazy=True)
         self.delivery = Delivery(self.runtime, background=background)
         self._close = weakref.finalize(self, self.delivery.close)
-        self.learning = Learner(self.runtime, pinned=artifacts is not FACTORY, background=background)
-        if loaded.config.legacy:
-            self.migration.engage()
-        if not lazy:
-            self.runtime.load()  # Only now is it known what has been learned.
+        try:
+            self.learning = Learner(self.runtime, pinned=artifacts is not FACTORY, background=background)
+            if loaded.config.legacy:
+                self.migration.engage()
+            if not lazy:
+                self.runtime.load()  # Only now is it known what has been learned.
+        except BaseException:
+            self.close()
+            raise
 
     @classmethod
     def from_file(

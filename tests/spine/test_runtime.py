@@ -1,5 +1,8 @@
 """What a router loads, and how it keeps level with the others on its state."""
 
+import threading
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -29,6 +32,15 @@ def test_a_lazy_router_loads_no_model_until_it_decides(open_router, roster, tmp_
         again = router.route(REFUND)
         assert (again.mission, again.state != decision.state) == ("writing", True)
         assert router.replay().different == 0
+
+
+@pytest.mark.parametrize("step", ["rootway.runtime.compiling.compile_scorers", "rootway.router.Learner"])
+def test_a_start_that_is_interrupted_leaves_nothing_running(open_router, tmp_path, monkeypatch, step):
+    before = set(threading.enumerate())
+    monkeypatch.setattr(step, Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt) as held:  # Its traceback keeps the router from being collected.
+        open_router(tmp_path / "state")
+    assert ({thread.name for thread in threading.enumerate() if thread not in before}, bool(held)) == (set(), True)
 
 
 def test_a_gate_bites_on_another_routers_very_next_turn(open_router, tmp_path):
