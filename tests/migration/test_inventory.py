@@ -10,12 +10,13 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from rootway.cli import main
-from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
+from rootway.contracts.errors import ConfigError, InputError, NotFoundError, NotPermittedError
 from rootway.contracts.turn import Principal
 from rootway.learning.errors import StaleProposalError
 from rootway.migration import code, source
 from rootway.migration.errors import MigrationError
 from rootway.migration.source import Size
+from tests.migration import keywords
 from tests.migration.desk import CHARGED, PRINTER, put_at
 
 RULES = """WORDS = {"charged": "billing"}
@@ -157,6 +158,27 @@ def test_a_rollback_puts_the_code_back_from_git_when_asked_and_loses_no_edit(des
     assert (receipt.restored, receipt.known_issues, (old / "rules.py").read_text()) == (("code",), (), RULES)
     assert (old / f"rules.py.before-rollback-{receipt.version}").read_text() == "# Gutted.\n"
     assert (old / "[id].js").exists()
+
+
+def test_a_rollback_that_fails_changes_no_code_or_says_that_it_has(desk, router, old):
+    router.migration.inventory.scan(old)
+    for command in (["init", "--quiet"], ["add", "--force", "old"]):
+        subprocess.run(["git", *command], cwd=desk.folder, check=True, capture_output=True)
+    router.migration.inventory.decide("keep", "*")
+    put_at(router, "replay_only").route(CHARGED)
+    router.route(CHARGED)
+    router.migration.replay()
+    desk.promote(put_at(router, "shadow"), "limited", "clear")
+    (old / "[id].js").write_text("// Edited.\n")
+    (old / "rules.py").unlink()
+    (old / "rules.py").mkdir()
+    with pytest.raises(ConfigError, match=r"rules\.py: cannot be put back"):
+        router.migration.rollback(with_code=True)
+    assert ((old / "[id].js").read_text(), list(old.glob(".*"))) == ("// Edited.\n", [])
+    (old / "rules.py").rmdir()
+    keywords.instead.append(keywords.crash)
+    with pytest.raises(MigrationError, match=r"does not answer.*code was put back.*before-rollback-4"):
+        router.migration.rollback(with_code=True)
 
 
 def test_a_rollback_names_the_packages_to_install_but_never_an_old_release_for_a_newer_state(tmp_path):

@@ -39,7 +39,8 @@ def roll_back(
     hands_back = earlier.at_least("limited") != in_force.plan.at_least("limited")
     if hands_back and probe and not (answer := probe()).ok:
         handover.stop(Stop("rollback_failure", cause := f"the legacy router does not answer: {answer.detail}"))
-        raise MigrationError(f"no authority was rolled back, since {cause}")
+        kept = f". Its code was put back, and each file that had been edited is kept as NAME.{mark}" if along else ""
+        raise MigrationError(f"no authority was rolled back, since {cause}{kept}")
     with handover.controller.together() as controller:
         along += _restore_learning(controller, then, by, reason) if then else []
         issues = _other_code(controller, then, folder) if then else []
@@ -103,27 +104,31 @@ def _put_back(roster: Roster, path: Path, mark: str) -> LoadedConfig:
 
 
 def _write(bodies: Mapping[Path, bytes], mark: str) -> None:
-    """Each file that changes is first copied to a name ending in `mark`."""
-    for file, body in bodies.items():
-        _replace(file.resolve(), body, mark)
+    """Each file that changes is first copied to a name ending in `mark`, and none changes until all are ready.
 
-
-def _replace(file: Path, body: bytes, mark: str) -> None:
-    """A running server may read the file at any moment, so it must never see half of it."""
-    fresh = file.with_name(f".{file.name}.{mark}")
+    A running server may read one at any moment, so it must never see half of it.
+    """
+    fresh: dict[Path, Path] = {}
     try:
-        if file.exists():
-            if file.read_bytes() == body:
-                return
-            shutil.copy2(file, _unused(file.with_name(f"{file.name}.{mark}")))
-            shutil.copy(file, fresh)  # For its permissions.
-        file.parent.mkdir(parents=True, exist_ok=True)
-        fresh.write_bytes(body)
-        fresh.replace(file)
+        for file, body in {name.resolve(): body for name, body in bodies.items()}.items():
+            if not file.exists() or file.read_bytes() != body:
+                fresh[file] = file.with_name(f".{file.name}.{mark}")
+                _prepare(file, fresh[file], body, mark)
+        for file, ready in fresh.items():
+            ready.replace(file)
     except OSError as error:
-        with suppress(OSError):
-            fresh.unlink()
+        for ready in fresh.values():
+            with suppress(OSError):
+                ready.unlink()
         raise ConfigError(f"{file}: cannot be put back ({error.strerror}); nothing else was rolled back") from None
+
+
+def _prepare(file: Path, fresh: Path, body: bytes, mark: str) -> None:
+    if file.exists():
+        shutil.copy2(file, _unused(file.with_name(f"{file.name}.{mark}")))
+        shutil.copy(file, fresh)  # For its permissions.
+    file.parent.mkdir(parents=True, exist_ok=True)
+    fresh.write_bytes(body)
 
 
 def _unused(copy: Path) -> Path:
