@@ -107,8 +107,9 @@ def test_evidence_lapses_with_the_roster_and_replay_renews_it(desk, router):
     with pytest.raises(StaleProposalError, match="config"):
         router.migration.accept(promotion.id)
     assert (router.migration.promotions(), tally(router, "clear").compared) == ([], 0)
+    assert router.migration.status().lapsed == 2
     assert router.migration.replay().compared == 2
-    assert desk.blocking(router, "limited", "clear") == ()
+    assert (desk.blocking(router, "limited", "clear"), router.migration.status().lapsed) == ((), 0)
 
 
 def test_replay_finds_the_same_on_two_cores(router, monkeypatch):

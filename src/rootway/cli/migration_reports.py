@@ -31,6 +31,11 @@ def status(found: "Status") -> None:
     )
     say_table(head, rows)
     say(f"\nVersion {found.version}. Entries in the debt register: {len(found.debts)}.")
+    if found.lapsed > sum(tally.compared for tally in found.workloads):
+        say(
+            f"Comparisons that lapsed with an earlier config, release or set of artifacts: {found.lapsed:,}."
+            f" `{follow_up('migrate replay')}` renews those whose text is kept."
+        )
     for promotion in found.awaiting_decision:
         say(f"Promotion {promotion} awaits `rootway migrate accept`.")
     if found.stop:

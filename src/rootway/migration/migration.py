@@ -66,6 +66,7 @@ class Migration:
             [promotion.id for promotion in self.promotions()],
             self.debts(),
             self.observer.shed,
+            self._review.lapsed(),
         )
 
     def characterize(self, *cases: File) -> "Character":

@@ -58,6 +58,9 @@ class Review:
             listed.append(_disagreement(comparison, findings, seen[comparison.workload] <= sample))
         return listed
 
+    def lapsed(self) -> int:
+        return comparisons.count_outside(self._db, self._state())
+
     def tallies(self, disagreements: Sequence[Disagreement]) -> list[Tally]:
         counts = comparisons.counts(self._db, self._state())
         in_force, tallies = self._handover.current(), []

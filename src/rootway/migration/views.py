@@ -80,6 +80,8 @@ class Status(Struct, frozen=True):
     debts: list[Debt]
     shed: int
     """The turns that this process has left uncompared."""
+    lapsed: int
+    """The turns that were compared under another config, release or set of artifacts, and so do not count."""
 
 
 class Promotion(Struct, frozen=True):

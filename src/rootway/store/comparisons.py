@@ -45,6 +45,7 @@ _GET = Statement(select(_c.body).where(_c.decision == bindparam("decision")))
 _OF_STATE = _c.state == bindparam("state")
 _DIFFERING = Statement(select(_c.body).where(_OF_STATE, _c.differs == 1).order_by(_c.decision))
 _COUNTS = Statement(select(_c.workload, _c.owner, func.count()).where(_OF_STATE).group_by(_c.workload, _c.owner))
+_OUTSIDE = Statement(select(func.count()).select_from(comparisons).where(~_OF_STATE))
 _STATES = Statement(select(_c.state).group_by(_c.state).order_by(func.max(_c.decision).desc()))
 _ORPHANS = select(_c.decision).where(_c.decision < select(func.min(decisions.c.id)).scalar_subquery()).limit(_PRUNED)
 _PRUNE = Statement(comparisons.delete().where(_c.decision.in_(_ORPHANS)))
@@ -70,6 +71,10 @@ def differing(db: Runner, state: str) -> list[bytes]:
 def counts(db: Runner, state: str) -> dict[tuple[str, str], int]:
     """By workload, and by the router that decided."""
     return {(workload, owner): count for workload, owner, count in db.run(_COUNTS, {"state": state})}
+
+
+def count_outside(db: Runner, state: str) -> int:
+    return int(db.run(_OUTSIDE, {"state": state})[0][0])
 
 
 def states(db: Runner) -> list[str]:
