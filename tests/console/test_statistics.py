@@ -10,8 +10,8 @@ import pytest
 from msgspec.structs import replace
 
 from rootway import Router
-from rootway.contracts.execution import ModelStep, Trace
-from rootway.contracts.failures import Failure
+from rootway.contracts.execution import DeliveryTrace, ModelStep
+from rootway.contracts.failures import ModelFailure
 from rootway.contracts.ids import decision_id, first_id_at
 from rootway.contracts.providers import Attempt, Service
 from rootway.contracts.record import Outcome
@@ -125,8 +125,10 @@ def test_a_slow_delivery_joins_its_decision_and_pruned_records_leave(router):
     past, now = Past(router), time.time()
     ids = [past.write(now - 2 * DAY + n, micros=1000 * n) for n in range(1, 100)]
     fold(router)
-    attempts = (Attempt("a", "m", now, 1, failure=Failure("outage")), Attempt("b", "m", now, 1, cost=0.25))
-    trace = Trace("completed", None, (ModelStep(Service("answered", "", "light", attempts=attempts)),), 2.0, 0.25)
+    attempts = (Attempt("a", "m", now, 1, failure=ModelFailure("outage")), Attempt("b", "m", now, 1, cost=0.25))
+    trace = DeliveryTrace(
+        "completed", None, (ModelStep(Service("answered", "", "light", attempts=attempts)),), 2.0, 0.25
+    )
     ledger.attach(past.db, [Outcome(ids[0], "delivery", now, msgspec.json.encode(trace))])
     fold(router)
     week = figures.overview(past.db, figures.period_of(past.db, "7d", now))

@@ -14,7 +14,7 @@ import pytest
 from rootway import Router
 from rootway.contracts.chat import ChatRequest, Message, Output
 from rootway.contracts.errors import ConfigError
-from rootway.contracts.execution import Trace
+from rootway.contracts.execution import DeliveryTrace
 from rootway.providers.health import TRIAL_GAP, TRIALS
 from rootway.runtime.running.stream import DeliveryError
 from tests.workers.support import skip_time
@@ -66,7 +66,7 @@ def asked(fake):
 def failures(router, result):
     """From the record, not from the result."""
     (outcome,) = router.account(result.decision).outcomes
-    (step,) = msgspec.json.decode(outcome.body, type=Trace).steps
+    (step,) = msgspec.json.decode(outcome.body, type=DeliveryTrace).steps
     return [attempt.failure.kind for attempt in step.service.attempts if attempt.failure]
 
 

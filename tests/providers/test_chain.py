@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rootway.contracts.chat import Reply
-from rootway.contracts.failures import Failure, FailureKind
-from rootway.contracts.providers import Attempt, CallResult, Health, Standing
+from rootway.contracts.failures import ModelFailure, ModelFailureKind
+from rootway.contracts.providers import Attempt, CallResult, Health, ProviderStanding
 from rootway.contracts.terms import TIERS
 from rootway.providers.chain import describe, fall_through
 from rootway.providers.health import LONGEST_REST, TRIAL_GAP, TRIALS, assess, begin, fold
 from rootway.providers.remedies import REMEDIES
 from tests.providers.support import HELLO, catalog_of, names, plan_for
 
-KINDS = get_args(FailureKind)
+KINDS = get_args(ModelFailureKind)
 
 
 def walk(plan, failures, cost=0.0):
@@ -78,7 +78,7 @@ TRAITS = st.fixed_dictionaries(
 HOSTS = st.fixed_dictionaries(
     {"local": st.booleans(), "models": st.dictionaries(st.sampled_from("xyz"), TRAITS, min_size=2)}
 )
-FAILURES = st.builds(Failure, st.sampled_from(KINDS), streamed=st.sampled_from([False] * 9 + [True]))
+FAILURES = st.builds(ModelFailure, st.sampled_from(KINDS), streamed=st.sampled_from([False] * 9 + [True]))
 ENTRIES = [f"{provider}/{model}" for provider in "abc" for model in "xyz"]
 
 
@@ -95,7 +95,7 @@ ENTRIES = [f"{provider}/{model}" for provider in "abc" for model in "xyz"]
 )
 def test_the_walk_agrees_with_the_reference(providers, failures, working, cooling, budget, tier, data, shortfall):
     failures = {name: failure for name, failure in failures.items() if name not in working}
-    health = Health(models=dict.fromkeys(cooling, Standing(down_since=0, until=9)))
+    health = Health(models=dict.fromkeys(cooling, ProviderStanding(down_since=0, until=9)))
     plan = plan_for(catalog_of(providers, attempts=budget), health=health, tier=tier, data=data, shortfall=shortfall)
     service = walk(plan, failures)
     order = tried(service)
@@ -118,8 +118,8 @@ FIRST = PAIR.entries[0]
 
 
 def test_spent_credit_skips_the_provider_and_throttling_only_the_model():
-    assert tried(walk(plan_for(PAIR), {"a/x": Failure("quota_exhausted")})) == ["a/x", "b/x"]
-    assert tried(walk(plan_for(PAIR), {"a/x": Failure("throttled")})) == ["a/x", "a/y"]
+    assert tried(walk(plan_for(PAIR), {"a/x": ModelFailure("quota_exhausted")})) == ["a/x", "b/x"]
+    assert tried(walk(plan_for(PAIR), {"a/x": ModelFailure("throttled")})) == ["a/x", "a/y"]
 
 
 @pytest.mark.parametrize(
@@ -127,10 +127,10 @@ def test_spent_credit_skips_the_provider_and_throttling_only_the_model():
 )
 def test_only_a_weaker_model_is_up(shortfall, status):
     catalog = catalog_of({"p": {"models": {"right": {}, "weak": {"tier": "light"}}}})
-    assert walk(plan_for(catalog, shortfall=shortfall), {"p/right": Failure("outage")}).status == status
+    assert walk(plan_for(catalog, shortfall=shortfall), {"p/right": ModelFailure("outage")}).status == status
 
 
-@pytest.mark.parametrize("failure", [Failure("refusal"), Failure("outage", streamed=True)])
+@pytest.mark.parametrize("failure", [ModelFailure("refusal"), ModelFailure("outage", streamed=True)])
 def test_work_is_not_deferred_when_waiting_cannot_help(failure):
     plan = plan_for(PAIR, shortfall="defer")
     service = walk(plan, dict.fromkeys(names(plan), failure))
@@ -138,13 +138,15 @@ def test_work_is_not_deferred_when_waiting_cannot_help(failure):
 
 
 def test_a_reply_that_broke_off_is_not_deferred_for_an_earlier_providers_key():
-    failures = {"a/x": Failure("missing_key"), "b/x": Failure("stream_cut", streamed=True)}
+    failures = {"a/x": ModelFailure("missing_key"), "b/x": ModelFailure("stream_cut", streamed=True)}
     assert walk(plan_for(PAIR, shortfall="defer"), failures).status == "failed"
 
 
 def test_when_all_are_cooling_down_one_is_tried_and_the_error_says_when_to_retry():
-    health = Health(providers={"a": Standing(down_since=0, until=40), "b": Standing(down_since=0, until=20)})
-    service = walk(plan_for(PAIR, health=health), {"b/x": Failure("throttled", status=429, retry_after=30)})
+    health = Health(
+        providers={"a": ProviderStanding(down_since=0, until=40), "b": ProviderStanding(down_since=0, until=20)}
+    )
+    service = walk(plan_for(PAIR, health=health), {"b/x": ModelFailure("throttled", status=429, retry_after=30)})
     assert (tried(service), service.retry_after) == (["b/x"], 30)
     assert service.reason == ("Every model is cooling down, and one more attempt failed: b/x was throttled (HTTP 429).")
 
@@ -153,26 +155,28 @@ def test_when_all_are_cooling_down_one_is_tried_and_the_error_says_when_to_retry
 @pytest.mark.parametrize(("shortfall", "status"), [("fail", "failed"), ("defer", "deferred")])
 def test_what_somebody_has_to_mend_gets_advice_and_no_wait(kind, shortfall, status):
     plan = plan_for(PAIR, shortfall=shortfall)
-    service = walk(plan, dict.fromkeys(names(plan), Failure(kind)))
+    service = walk(plan, dict.fromkeys(names(plan), ModelFailure(kind)))
     assert (service.status, service.retry_after) == (status, None)
-    assert service.reason.endswith(f"{describe(Failure(kind))}. {REMEDIES[kind].advice}")
+    assert service.reason.endswith(f"{describe(ModelFailure(kind))}. {REMEDIES[kind].advice}")
 
 
 @pytest.mark.parametrize(("kind", "wait"), [("unauthorized", 40), ("unknown_model", 20)])
 def test_the_wait_is_for_an_entry_that_waiting_can_help(kind, wait):
-    health = Health(providers={"a": Standing(down_since=0, until=20), "b": Standing(down_since=0, until=40)})
-    assert walk(plan_for(PAIR, health=health), {"a/x": Failure(kind)}).retry_after == wait
+    health = Health(
+        providers={"a": ProviderStanding(down_since=0, until=20), "b": ProviderStanding(down_since=0, until=40)}
+    )
+    assert walk(plan_for(PAIR, health=health), {"a/x": ModelFailure(kind)}).retry_after == wait
 
 
 def test_failed_attempts_count_against_the_ceiling():
     priced = {"cost": {"output": 400}}
     plan = plan_for(catalog_of({"p": {"models": dict.fromkeys("xyz", priced)}}, ceiling={"day": 1}))
-    service = walk(plan, dict.fromkeys(names(plan), Failure("empty_output")), cost=0.4)
+    service = walk(plan, dict.fromkeys(names(plan), ModelFailure("empty_output")), cost=0.4)
     assert (tried(service), service.cost) == (["p/x", "p/y"], 0.8)
 
 
 def after(health, at, kind=None, seconds=0.0, **failure):
-    return fold(health, Attempt("a", "x", at, seconds, failure=kind and Failure(kind, **failure)))
+    return fold(health, Attempt("a", "x", at, seconds, failure=kind and ModelFailure(kind, **failure)))
 
 
 def test_successes_and_the_requests_own_faults_leave_health_alone():
@@ -195,7 +199,7 @@ def test_one_blip_changes_no_order_and_is_forgotten():
 def test_later_turns_stop_paying_for_a_dead_provider():
     health, paid = Health(), 0
     for second in range(3600):
-        service = walk(plan_for(PAIR, health=health, now=second), {"a/x": Failure("outage")})
+        service = walk(plan_for(PAIR, health=health, now=second), {"a/x": ModelFailure("outage")})
         paid += "a/x" in tried(service)
         for attempt in service.attempts:
             health = fold(health, attempt)
@@ -235,11 +239,13 @@ def test_the_reason_tells_what_happened():
     first, second = names(plan)[:2]
     failed = f"{first} failed with empty output"
     assert walk(plan, {}).reason == plan.reason
-    assert walk(plan, {first: Failure("empty_output")}).reason == f"{second} answered after {failed}."
-    cut = walk(plan, {first: Failure("empty_output"), second: Failure("stream_cut", "early end", streamed=True)})
+    assert walk(plan, {first: ModelFailure("empty_output")}).reason == f"{second} answered after {failed}."
+    cut = walk(
+        plan, {first: ModelFailure("empty_output"), second: ModelFailure("stream_cut", "early end", streamed=True)}
+    )
     assert (cut.reason, cut.retry_after) == (f"The reply broke off: {second} failed with stream cut (early end).", None)
-    partly_cooling = plan_for(PAIR, health=Health(providers={"b": Standing(down_since=0, until=20)}))
-    nobody = walk(partly_cooling, dict.fromkeys(names(plan), Failure("refusal")))
+    partly_cooling = plan_for(PAIR, health=Health(providers={"b": ProviderStanding(down_since=0, until=20)}))
+    nobody = walk(partly_cooling, dict.fromkeys(names(plan), ModelFailure("refusal")))
     assert nobody.reason.startswith("No model answered")
 
 

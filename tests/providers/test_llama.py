@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rootway import Router
 from rootway.contracts.chat import ChatRequest, Image, Message, Output, Sampling
 from rootway.contracts.providers import ModelCall
-from rootway.routing.questions import Option, Question, ask
+from rootway.routing.questions import ModelQuestion, Option, ask
 from tests.providers.llama import KEY, llama_server
 from tests.providers.support import Heard, catalog_of, entry_of, plan_for, serve
 
@@ -75,7 +75,7 @@ async def test_a_wrong_key_is_typed(models, llama, monkeypatch):
 
 async def test_it_takes_a_routing_question(models, llama):
     options = Option("billing", "Invoices and refunds."), Option("travel", "Flights and hotels.")
-    request = next(ask(Question("disambiguate", "Please refund my invoice", options)))
+    request = next(ask(ModelQuestion("disambiguate", "Please refund my invoice", options)))
     result = await models.call(ModelCall(entry_of(llama), request))
     assert json.loads(result.reply.text)["choice"] in ("billing", "travel", "none")
 

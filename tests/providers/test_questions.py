@@ -5,11 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from rootway.contracts.evidence import Evidence
-from rootway.routing.questions import MAX_REQUEST_CHARS, Option, Question, QuestionKind, ask
+from rootway.routing.questions import MAX_REQUEST_CHARS, ModelQuestion, Option, QuestionKind, ask
 from tests.providers.dialects import Say
 from tests.providers.support import catalog_of, plan_for, serve
 
-QUESTION = Question(
+QUESTION = ModelQuestion(
     "disambiguate",
     "Why was I charged twice?",
     (Option("billing", "Invoices.", ("Refund my order",)), Option("travel", "Flights.")),

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from rootway.adapters.models import check_providers
 from rootway.contracts.chat import ChatRequest, Image, Message, Sampling, ToolSpec
 from rootway.contracts.errors import ConfigError
-from rootway.contracts.providers import Health, Provider, Spent, Standing
+from rootway.contracts.providers import Health, Provider, ProviderStanding, Spent
 from tests.providers.support import HELLO, STRUCTURED, catalog_of, names, plan_for
 
 CHEAP, DEAR = {"cost": {"input": 1, "output": 1}}, {"cost": {"input": 100, "output": 100}}
@@ -53,9 +53,9 @@ def test_a_stronger_model_is_flagged():
     ("standing", "reason"),
     [
         (None, "p/cheap goes before p/dear because it is cheaper."),
-        (Standing(calls=4, faults=4), "p/dear goes before p/cheap because it has been more reliable."),
-        (Standing(down_since=0, until=9, successes=1), "p/dear goes before p/cheap because it is healthier."),
-        (Standing(down_since=0, until=9), "p/dear goes before p/cheap because it is not cooling down."),
+        (ProviderStanding(calls=4, faults=4), "p/dear goes before p/cheap because it has been more reliable."),
+        (ProviderStanding(down_since=0, until=9, successes=1), "p/dear goes before p/cheap because it is healthier."),
+        (ProviderStanding(down_since=0, until=9), "p/dear goes before p/cheap because it is not cooling down."),
     ],
 )
 def test_no_price_buys_back_health_or_reliability(standing, reason):

@@ -14,9 +14,9 @@ from rootway.contracts.providers import Provider
 from rootway.contracts.turn import OPERATOR, Principal
 from rootway.contracts.workers import Agent, Tool, ToolRule
 from rootway.governance.governor import Governor
-from rootway.governance.policy import BASE, Policy, Resource
+from rootway.governance.policy import BASE, CedarPolicy, Resource
 from rootway.governance.privacy import is_private
-from rootway.routing.policy import Policy as ConfidencePolicy
+from rootway.routing.policy import CedarPolicy as ConfidencePolicy
 from rootway.routing.selection import Selection
 
 ANN, NONE = Principal("ann"), Authority()
@@ -172,7 +172,7 @@ def test_any_error_is_no_authority(unless_approved):
 
 
 def test_a_request_that_cedar_cannot_read_is_no_authority():
-    assert Policy("", BASE).ask(ANN, "control", Resource("Command", "use"), ratio=0.5).verdict == "unavailable"
+    assert CedarPolicy("", BASE).ask(ANN, "control", Resource("Command", "use"), ratio=0.5).verdict == "unavailable"
 
 
 def claim(source, *strengths):

@@ -86,7 +86,7 @@ class ToolStep(Struct, frozen=True, tag="tool", tag_field="step"):
     seconds: float = 0.0
 
 
-class Trace(Struct, frozen=True, omit_defaults=True):
+class DeliveryTrace(Struct, frozen=True, omit_defaults=True):
     """The record of one delivery. It holds no text."""
 
     status: Status

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-FailureKind = Literal[
+ModelFailureKind = Literal[
     "timeout",
     "throttled",
     "quota_exhausted",
@@ -24,10 +24,10 @@ FailureKind = Literal[
 ]
 
 
-class Failure(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class ModelFailure(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Safe to record and to show: it never holds a provider's words, which may quote a key or the user."""
 
-    kind: FailureKind
+    kind: ModelFailureKind
     detail: str = ""
     status: int | None = None
     retry_after: float | None = None

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from rootway.contracts.chat import ChatRequest, Reply, Usage
-from rootway.contracts.failures import Failure
+from rootway.contracts.failures import ModelFailure
 from rootway.contracts.terms import DataClass, Shortfall, Tier
 from rootway.contracts.units import Seconds
 
@@ -96,7 +96,7 @@ class Spent(Struct, frozen=True):
     month: dict[str, float] = {}
 
 
-class Standing(Struct, frozen=True, array_like=True, gc=False):
+class ProviderStanding(Struct, frozen=True, array_like=True, gc=False):
     """The recent past of a provider or model that has failed."""
 
     at: float = 0.0
@@ -118,8 +118,8 @@ class Health(Struct, frozen=True):
     """Whatever is not listed is healthy. `models` is keyed by `Entry.name`."""
 
     version: int = 0
-    providers: dict[str, Standing] = {}
-    models: dict[str, Standing] = {}
+    providers: dict[str, ProviderStanding] = {}
+    models: dict[str, ProviderStanding] = {}
 
 
 class Choice(Struct, frozen=True):
@@ -167,7 +167,7 @@ class Attempt(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     seconds: float
     usage: Usage = Usage()
     cost: float = 0.0
-    failure: Failure | None = None
+    failure: ModelFailure | None = None
     over_provisioned: bool = False
     """The model is above the tier that the work needs."""
 

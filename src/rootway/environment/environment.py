@@ -13,7 +13,7 @@ from rootway.contracts.choice import AgentChoice, Blend, Ending, Standing
 from rootway.contracts.errors import InputError, NotFoundError, NotPermittedError
 from rootway.contracts.markers import WORKSPACE, MarkerView, Placement
 from rootway.environment import facts, health, hearings, immune, regions
-from rootway.environment.facts import Event, Fact, Report, Snapshot
+from rootway.environment.facts import Event, Fact, MarkerSnapshot, Report
 from rootway.environment.fold import fold
 from rootway.environment.load import in_flight
 from rootway.environment.markers import IMMUNE, Placer, believed, view_of
@@ -193,7 +193,7 @@ class Environment:
             if not self.state.tally(("stress", region), now):
                 self.apply(facts.Stressed(now, region, density))
 
-    def snapshot(self, now: float) -> Snapshot:
+    def snapshot(self, now: float) -> MarkerSnapshot:
         return snapshot_of(self.state, self.roster.settings.workspace, now)
 
     def restore(self, snapshot: object, by: Placer, now: float) -> None:

@@ -73,14 +73,14 @@ class Swept(_Fact, frozen=True):
     regions: tuple[str, ...]
 
 
-class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
+class MarkerSnapshot(Struct, frozen=True, forbid_unknown_fields=True):
     workspace: str
     at: float
     markers: dict[str, list[Marker]]
 
 
 class Restored(_Fact, frozen=True):
-    snapshot: Snapshot
+    snapshot: MarkerSnapshot
     by: Placer
 
 

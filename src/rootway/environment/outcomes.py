@@ -13,7 +13,7 @@ from rootway.environment.markers import OUTCOMES, Deposit, half_life_of
 from rootway.environment.regions import mission_region, work_region
 from rootway.environment.state import State, Tally
 
-UNTRIED: Final = Form()
+NO_FORM: Final = Form()
 NO_TURNS: Final = Turns()
 
 
@@ -42,7 +42,7 @@ def start(state: State, fact: Started) -> None:
         turns = Turns(turns.count + 1, turns.count + 1 if fact.probe else turns.last_probe)
         state.turns.put(fact.capability, turns)
     key = fact.agent, fact.capability
-    state.forms.put(key, replace(state.forms.get(key, UNTRIED), last_turn=turns.count))
+    state.forms.put(key, replace(state.forms.get(key, NO_FORM), last_turn=turns.count))
     report_load(state, fact.agent, fact.load, fact.at)
     state.standings.pop(fact.agent, None)
 
@@ -50,7 +50,7 @@ def start(state: State, fact: Started) -> None:
 def finish(state: State, fact: Finished) -> None:
     learn_capacity(state, fact)
     key, region = (fact.agent, fact.capability), work_region(fact.capability, fact.agent)
-    form = state.forms.get(key, UNTRIED)
+    form = state.forms.get(key, NO_FORM)
     if fact.ending == "busy" and not fact.alongside:
         # It had no room although we had given it nothing, so only time or a probe can tell when it has.
         state.deposit(region, fact.agent, _REFUSED, fact.at)

@@ -5,29 +5,29 @@ import math
 from rootway.agents.checks import in_range
 from rootway.contracts.errors import InputError
 from rootway.contracts.markers import FOREVER, Placement
-from rootway.environment.facts import Snapshot
+from rootway.environment.facts import MarkerSnapshot
 from rootway.environment.markers import LONE_AGENT_CAP, MAX_VOICES, Marker
 from rootway.environment.placement import converted, deposit_for
 from rootway.environment.regions import Roster
 from rootway.environment.state import State
 
 
-def snapshot_of(state: State, workspace: str, now: float) -> Snapshot:
+def snapshot_of(state: State, workspace: str, now: float) -> MarkerSnapshot:
     live = {
         region: [m for m in markers.values() if now <= m.expires] for region, markers in state.markers.copy().items()
     }
-    return Snapshot(workspace, now, {region: markers for region, markers in live.items() if markers})
+    return MarkerSnapshot(workspace, now, {region: markers for region, markers in live.items() if markers})
 
 
-def checked_snapshot(raw: object, roster: Roster) -> Snapshot:
-    """From a `Snapshot` or its JSON. Regions that the roster no longer has are left out."""
-    snapshot = converted(raw, Snapshot, "a snapshot of markers")
+def checked_snapshot(raw: object, roster: Roster) -> MarkerSnapshot:
+    """From a `MarkerSnapshot` or its JSON. Regions that the roster no longer has are left out."""
+    snapshot = converted(raw, MarkerSnapshot, "a snapshot of markers")
     _check_time(snapshot.at)
     kept = {region: markers for region, markers in snapshot.markers.items() if roster.find(region)}
     for markers in kept.values():
         for marker in markers:
             _check_marker(marker)
-    return Snapshot(snapshot.workspace, snapshot.at, kept)
+    return MarkerSnapshot(snapshot.workspace, snapshot.at, kept)
 
 
 def _check_marker(marker: Marker) -> None:

@@ -5,7 +5,7 @@ from rootway.agents.ranking import PULL, STRAINED, above_until, band_ends
 from rootway.contracts.choice import Standing
 from rootway.environment.load import leads
 from rootway.environment.markers import HEALTH, OUTCOMES, believed
-from rootway.environment.outcomes import UNTRIED
+from rootway.environment.outcomes import NO_FORM
 from rootway.environment.regions import Roster, agent_region, work_region
 from rootway.environment.state import State
 
@@ -35,5 +35,5 @@ def _gather(state: State, roster: Roster, agent: str, capability: str, node: str
         tuple(traces),
         *band_ends(traces),
         held_until,
-        state.forms.get((agent, capability), UNTRIED).probe_due(leads(state, agent, node)),
+        state.forms.get((agent, capability), NO_FORM).probe_due(leads(state, agent, node)),
     )

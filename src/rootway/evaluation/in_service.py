@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rootway.config import LoadedConfig
 from rootway.contracts.decision import Grade
 from rootway.contracts.errors import NotFoundError
-from rootway.contracts.execution import ModelStep, Trace
+from rootway.contracts.execution import DeliveryTrace, ModelStep
 from rootway.contracts.record import Correction
 from rootway.engine.state import Manifest
 from rootway.evaluation.intervals import share
@@ -43,7 +43,9 @@ def operations(store: Store, since: float | None = None, until: float | None = N
         corrected = decision.id in labels and labels[decision.id].overrules
         marks[decision.confidence.grade].append((corrected, decision.thread))
     outcomes = ledger.outcomes_of(store.facts, *span)
-    traces = [msgspec.json.decode(outcome.body, type=Trace) for outcome in outcomes if outcome.kind == "delivery"]
+    traces = [
+        msgspec.json.decode(outcome.body, type=DeliveryTrace) for outcome in outcomes if outcome.kind == "delivery"
+    ]
     services = [step.service for trace in traces for step in trace.steps if isinstance(step, ModelStep)]
     return Operations(
         decisions=len(decisions),

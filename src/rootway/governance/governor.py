@@ -11,21 +11,22 @@ from rootway.contracts.missions import Duty
 from rootway.contracts.terms import GENERAL, DataClass, Role, default_access
 from rootway.contracts.turn import Principal
 from rootway.governance.permit import Permit
-from rootway.governance.policy import BASE, Policy, Resource
+from rootway.governance.policy import BASE, CedarPolicy, Resource
 from rootway.routing.effects import effects_of
 
 _BY_STRICTNESS: Final = ("open", "approval", "blocked")
 _ANYONE_IN: Final = {role: Principal("", role) for role in get_args(Role)}
 _CACHED_RULINGS: Final = 16_384
 
-Ceiling = tuple[frozenset[str], frozenset[str], frozenset[str]]
+_Usable = tuple[frozenset[str], frozenset[str], frozenset[str]]
+"""The agents, providers and tools of a permit."""
 
 
 class Governor:
     def __init__(self, config: Config, cedar: str = "", base_cedar: str = BASE) -> None:
         self._config = config
         self._duties: dict[str, Duty] = {**config.missions, GENERAL: config.general or Duty()}
-        self._policy = Policy(cedar, base_cedar)
+        self._policy = CedarPolicy(cedar, base_cedar)
         self._effects = {name: effects_of(duty, config) for name, duty in self._duties.items()}
         self.eligibility = Eligibility(
             unranked=frozenset(name for name, mission in config.missions.items() if mission.directed_only),
@@ -137,7 +138,7 @@ class Governor:
             return Ruling("grantable", ruling.reasons or if_approved.reasons)
         return if_approved
 
-    def _ceiling(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> Ceiling:
+    def _ceiling(self, principal: Principal, mission: str, authority: Authority, data: DataClass) -> _Usable:
         config, duty, scope = self._config, self._duties[mission], (principal, mission, authority, data)
         standing = {name: authority.agents.get(name, "active") for name in duty.agents}
         agents = self._usable(

@@ -33,7 +33,7 @@ class Resource(Struct, frozen=True):
         return {"uid": self.uid, "attrs": attributes, "parents": [parent.uid for parent in parents]}
 
 
-class Policy:
+class CedarPolicy:
     def __init__(self, additions: str, base: str) -> None:
         self._policies = cedarpy.PolicySet.from_str(f"{composed(additions)}\n{base}")
         self.knows_principals = bool(additions.strip())

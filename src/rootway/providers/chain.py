@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from typing import Final
 
 from rootway.contracts.chat import ChatRequest
-from rootway.contracts.failures import Failure, FailureKind
+from rootway.contracts.failures import ModelFailure, ModelFailureKind
 from rootway.contracts.providers import Attempt, CallResult, Choice, Entry, ModelCall, Plan, Served, Service
 from rootway.providers.remedies import REMEDIES, Preference
 from rootway.providers.selection import LEVEL
@@ -19,7 +19,7 @@ _PREFERRED: Final[dict[Preference, Callable[[Entry, Entry], bool]]] = {
     "larger_context": lambda entry, failed: (entry.traits.context or 0) > (failed.traits.context or 0),
 }
 # For the kinds whose name is no noun.
-_PHRASES: Final[dict[FailureKind, str]] = {
+_PHRASES: Final[dict[ModelFailureKind, str]] = {
     "unreachable": "was unreachable",
     "throttled": "was throttled",
     "unauthorized": "refused the key",
@@ -44,7 +44,7 @@ def fall_through(plan: Plan, request: ChatRequest, stream: bool = False) -> Gene
     return Served(_unanswered(plan, attempts))
 
 
-def _after(failure: Failure, failed: Choice, remaining: list[Choice], cost: float) -> list[Choice]:
+def _after(failure: ModelFailure, failed: Choice, remaining: list[Choice], cost: float) -> list[Choice]:
     """What is left of the chain. A remedy drops and reorders entries, and never adds one."""
     preferred = _PREFERRED[REMEDIES[failure.kind].prefer]
     return sorted(
@@ -53,7 +53,7 @@ def _after(failure: Failure, failed: Choice, remaining: list[Choice], cost: floa
     )
 
 
-def _futile(choice: Choice, failure: Failure, failed: Choice, cost: float) -> bool:
+def _futile(choice: Choice, failure: ModelFailure, failed: Choice, cost: float) -> bool:
     if choice.entry.provider == failed.entry.provider and REMEDIES[failure.kind].blames in ("provider", "process"):
         return True
     # A turn makes one attempt on what is cooling down, as its last resort.
@@ -122,7 +122,7 @@ def _listed(attempts: list[Attempt]) -> str:
     )
 
 
-def describe(failure: Failure) -> str:
+def describe(failure: ModelFailure) -> str:
     notes = ", ".join(filter(None, (f"HTTP {failure.status}" if failure.status else "", failure.detail)))
     what = _PHRASES.get(failure.kind) or f"failed with {failure.kind.replace('_', ' ')}"
     return f"{what} ({notes})" if notes else what

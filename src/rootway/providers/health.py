@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from rootway.contracts.providers import Attempt, Condition, Entry, Health, Standing
+from rootway.contracts.providers import Attempt, Condition, Entry, Health, ProviderStanding
 from rootway.providers.remedies import REMEDIES
 
 TRIALS: Final = 3
@@ -34,7 +34,7 @@ def assess(health: Health, entry: Entry, now: float) -> tuple[Condition, bool, f
 def begin(health: Health, entry: Entry, now: float) -> Health:
     """Claim the trial that is due, if any, so that concurrent turns do not all wait on what may still be dead."""
 
-    def claimed(standing: Standing | None) -> Standing | None:
+    def claimed(standing: ProviderStanding | None) -> ProviderStanding | None:
         if standing is None or _condition(standing, now) != "on_trial":
             return standing
         return replace(standing, until=now + entry.host.timeout)
@@ -61,7 +61,7 @@ def fold(health: Health, attempt: Attempt) -> Health:
     return _with(health, attempt.provider, shared, name, own)
 
 
-def _condition(standing: Standing, now: float) -> Condition:
+def _condition(standing: ProviderStanding, now: float) -> Condition:
     if standing.down_since is None:
         return "healthy"
     if now >= standing.until:
@@ -69,18 +69,18 @@ def _condition(standing: Standing, now: float) -> Condition:
     return "recovering" if standing.successes else "cooling"
 
 
-def _reliable(standing: Standing) -> bool:
+def _reliable(standing: ProviderStanding) -> bool:
     return standing.faults / (standing.calls + PRIOR_CALLS) < UNRELIABLE_SHARE
 
 
-def _faded(standing: Standing, now: float) -> Standing:
+def _faded(standing: ProviderStanding, now: float) -> ProviderStanding:
     kept = 0.5 ** (max(0.0, now - standing.at) / HALF_LIFE)
     return replace(standing, at=max(now, standing.at), calls=standing.calls * kept, faults=standing.faults * kept)
 
 
-def _failed(before: Standing | None, attempt: Attempt) -> Standing:
+def _failed(before: ProviderStanding | None, attempt: Attempt) -> ProviderStanding:
     now, failure = attempt.at, attempt.failure
-    standing = _faded(before or Standing(), now)
+    standing = _faded(before or ProviderStanding(), now)
     standing = replace(standing, calls=standing.calls + 1, faults=standing.faults + 1)
     if failure is None or (remedy := REMEDIES[failure.kind]).strikes is None:
         return standing if standing.down_since is None else replace(standing, until=now + TRIAL_GAP)
@@ -93,7 +93,7 @@ def _failed(before: Standing | None, attempt: Attempt) -> Standing:
     return replace(standing, down_since=down_since, until=now + rest)
 
 
-def _answered(before: Standing | None, attempt: Attempt) -> Standing | None:
+def _answered(before: ProviderStanding | None, attempt: Attempt) -> ProviderStanding | None:
     if before is None:
         return None
     standing = _faded(before, attempt.at)
@@ -106,14 +106,18 @@ def _answered(before: Standing | None, attempt: Attempt) -> Standing | None:
     return replace(standing, successes=standing.successes + 1, strikes=0, until=attempt.at + TRIAL_GAP)
 
 
-def _with(health: Health, provider: str, shared: Standing | None, name: str, own: Standing | None) -> Health:
+def _with(
+    health: Health, provider: str, shared: ProviderStanding | None, name: str, own: ProviderStanding | None
+) -> Health:
     providers, models = _put(health.providers, provider, shared), _put(health.models, name, own)
     if providers is health.providers and models is health.models:
         return health
     return Health(health.version + 1, providers, models)
 
 
-def _put(standings: dict[str, Standing], key: str, standing: Standing | None) -> dict[str, Standing]:
+def _put(
+    standings: dict[str, ProviderStanding], key: str, standing: ProviderStanding | None
+) -> dict[str, ProviderStanding]:
     if standings.get(key) is standing:
         return standings
     others = {other: kept for other, kept in standings.items() if other != key}

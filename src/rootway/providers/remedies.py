@@ -4,7 +4,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from rootway.contracts.failures import FailureKind
+from rootway.contracts.failures import ModelFailureKind
 
 Preference = Literal["next", "other_provider", "stronger", "stricter_structure", "larger_context"]
 
@@ -25,7 +25,7 @@ class Remedy(Struct, frozen=True):
     """What somebody has to do, where waiting is no remedy."""
 
 
-REMEDIES: Final[dict[FailureKind, Remedy]] = {
+REMEDIES: Final[dict[ModelFailureKind, Remedy]] = {
     # Every model behind the same account or address would fail in the same way.
     "quota_exhausted": Remedy("next", "provider", 1, 60.0),
     "unauthorized": Remedy("next", "provider", 1, 60.0, "Check the key in the variable that `key_env` names."),

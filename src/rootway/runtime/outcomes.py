@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 
 from rootway.agents import choice_to_dict, explain_choice, replay_choice
-from rootway.contracts.execution import AgentStep, ModelStep, Sequel, Shape, ToolStep, Trace
+from rootway.contracts.execution import AgentStep, DeliveryTrace, ModelStep, Sequel, Shape, ToolStep
 from rootway.contracts.record import Outcome
 from rootway.contracts.rendering import plain
 from rootway.providers.chain import describe
 
-_trace = msgspec.json.Decoder(Trace).decode
+_trace = msgspec.json.Decoder(DeliveryTrace).decode
 _thought = msgspec.json.Decoder(tuple[ModelStep, ...]).decode
 
 _HANDLING = {

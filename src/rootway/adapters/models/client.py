@@ -15,7 +15,7 @@ from rootway.adapters.models.requests import fitted
 from rootway.adapters.models.wires import WIRES, address
 from rootway.contracts.chat import ChatRequest, Emit, Reply, Usage
 from rootway.contracts.errors import InputError
-from rootway.contracts.failures import Failure
+from rootway.contracts.failures import ModelFailure
 from rootway.contracts.providers import Attempt, CallResult, Entry, ModelCall, Provider
 from rootway.providers.cost import measure, price, text_tokens
 
@@ -48,16 +48,16 @@ class Models:
         )
         return CallResult(attempt, reply)
 
-    async def _attempt(self, call: ModelCall, draft: Draft, emit: Emit | None) -> Reply | Failure:
-        from rootway.adapters.models.exchange import Exchange
+    async def _attempt(self, call: ModelCall, draft: Draft, emit: Emit | None) -> Reply | ModelFailure:
+        from rootway.adapters.models.exchange import HttpExchange
 
         entry, host, output = call.entry, call.entry.host, call.request.output
-        if isinstance(headers := _headers(host), Failure):
+        if isinstance(headers := _headers(host), ModelFailure):
             return headers
-        if isinstance(body := await asyncio.to_thread(_body, call) if output else _body(call), Failure):
+        if isinstance(body := await asyncio.to_thread(_body, call) if output else _body(call), ModelFailure):
             return body
         # JSON is held back until it has been validated, so that a bad reply can still fall through.
-        exchange = Exchange(WIRES[host.api], host, draft, None if output else emit)
+        exchange = HttpExchange(WIRES[host.api], host, draft, None if output else emit)
         await exchange.run(
             self._http, address(host.api, host.url, entry.model, call.stream), body, headers, call.stream
         )
@@ -66,21 +66,21 @@ class Models:
             from rootway.adapters.models.structured import validated
 
             outcome = await asyncio.to_thread(validated, outcome, output)
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, ModelFailure):
             return replace(outcome, streamed=exchange.streamed)
         if emit is not None and (text := outcome.text if output else exchange.unsent()):
             await emit(text)
         return outcome
 
 
-def _headers(host: Provider) -> dict[str, str] | Failure:
+def _headers(host: Provider) -> dict[str, str] | ModelFailure:
     try:
         return {"Content-Type": "application/json", **WIRES[host.api].headers(key_in(host.key_env))}
     except FailedError as error:
-        return Failure("missing_key", str(error))
+        return ModelFailure("missing_key", str(error))
 
 
-def _body(call: ModelCall) -> bytes | Failure:
+def _body(call: ModelCall) -> bytes | ModelFailure:
     entry, output = call.entry, call.request.output
     try:
         if output and output.schema is not None:
@@ -89,9 +89,9 @@ def _body(call: ModelCall) -> bytes | Failure:
             check_schema(output.schema)
         return msgspec.json.encode(WIRES[entry.host.api].body(entry, fitted(call.request, entry), call.stream))
     except InputError as error:
-        return Failure("invalid_request", str(error))
+        return ModelFailure("invalid_request", str(error))
     except (TypeError, ValueError, OverflowError, RecursionError):
-        return Failure("invalid_request", "the request cannot be written as JSON in UTF-8")
+        return ModelFailure("invalid_request", "the request cannot be written as JSON in UTF-8")
 
 
 def _cost(entry: Entry, usage: Usage) -> float:

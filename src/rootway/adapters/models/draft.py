@@ -7,10 +7,10 @@ from typing import Final, cast
 import msgspec
 
 from rootway.contracts.chat import Finish, Reply, ToolCall, Usage
-from rootway.contracts.failures import Failure, FailureKind
+from rootway.contracts.failures import ModelFailure, ModelFailureKind
 from rootway.contracts.providers import Entry
 
-Ending = Finish | FailureKind
+Ending = Finish | ModelFailureKind
 
 _FINISHES: Final = frozenset({"stop", "length", "tool_calls"})
 _OBJECT: Final = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -40,7 +40,7 @@ class Draft:
     closed: bool = False
     """The stream has said that nothing follows."""
     usage: Usage | None = None
-    failure: Failure | None = None
+    failure: ModelFailure | None = None
 
     def write(self, text: str) -> None:
         self.text.append(text)
@@ -57,17 +57,17 @@ class Draft:
         return call
 
 
-def conclude(draft: Draft, entry: Entry, usage: Usage) -> Reply | Failure:
+def conclude(draft: Draft, entry: Entry, usage: Usage) -> Reply | ModelFailure:
     text = "".join(draft.text)
     if failure := draft.failure or _bad_ending(draft) or _missing_output(draft, text, usage):
         return failure
     if not draft.calls:
         return Reply(text, "length" if draft.ending == "length" else "stop", (), usage)
     if draft.ending == "length":
-        return Failure("truncated", "a tool call hit the token limit")
+        return ModelFailure("truncated", "a tool call hit the token limit")
     calls = tuple(_finished(call, entry) for call in draft.calls)
     if not all(call.name and parse_arguments(call) is not None for call in calls):
-        return Failure("invalid_output", "a tool call is malformed")
+        return ModelFailure("invalid_output", "a tool call is malformed")
     return Reply(text, "tool_calls", calls, usage)
 
 
@@ -84,21 +84,21 @@ def own_signature(call: ToolCall, entry: Entry) -> str | None:
     return signature if maker == entry.provider else None
 
 
-def _bad_ending(draft: Draft) -> Failure | None:
+def _bad_ending(draft: Draft) -> ModelFailure | None:
     if draft.refused:
-        return Failure("refusal")
+        return ModelFailure("refusal")
     if draft.ending is None:
-        return Failure("stream_cut", "no finish reason")
+        return ModelFailure("stream_cut", "no finish reason")
     if draft.ending not in _FINISHES:
-        return Failure(cast("FailureKind", draft.ending), "by its finish reason")
+        return ModelFailure(cast("ModelFailureKind", draft.ending), "by its finish reason")
     return None
 
 
-def _missing_output(draft: Draft, text: str, usage: Usage) -> Failure | None:
+def _missing_output(draft: Draft, text: str, usage: Usage) -> ModelFailure | None:
     if draft.calls or (text and not text.isspace()):
         return None
     spent_on_reasoning = draft.ending == "length" and (draft.reasoned or usage.reasoning)
-    return Failure("reasoning_exhausted" if spent_on_reasoning else "empty_output")
+    return ModelFailure("reasoning_exhausted" if spent_on_reasoning else "empty_output")
 
 
 def _finished(call: CallDraft, entry: Entry) -> ToolCall:

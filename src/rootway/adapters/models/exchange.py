@@ -11,7 +11,7 @@ from rootway.adapters.models.faults import read_error_body
 from rootway.adapters.models.sse import EventParser
 from rootway.adapters.models.wires import Wire
 from rootway.contracts.chat import Emit
-from rootway.contracts.failures import Failure
+from rootway.contracts.failures import ModelFailure
 from rootway.contracts.providers import Provider
 
 MAX_ERROR_BYTES: Final = 64 << 10
@@ -22,7 +22,7 @@ USAGE_SECONDS: Final = 2.0
 CLOSING_SECONDS: Final = 0.05
 
 
-class Exchange:
+class HttpExchange:
     """Fills a draft. Text goes to `emit` from the first piece that is not blank."""
 
     def __init__(self, wire: Wire, host: Provider, draft: Draft, emit: Emit | None) -> None:
@@ -67,7 +67,7 @@ class Exchange:
         elif body.strip():
             self._wire.read_reply(body, draft)
         else:
-            draft.failure = Failure("empty_output", "no body")
+            draft.failure = ModelFailure("empty_output", "no body")
 
     async def _read_stream(self, content: aiohttp.StreamReader) -> None:
         draft, read_event, parser = self._draft, self._wire.read_event, EventParser()
@@ -125,18 +125,18 @@ class Exchange:
         elif not self._timeout.expired():
             self._timeout.reschedule(0)
 
-    def _failure(self, error: Exception) -> Failure:
+    def _failure(self, error: Exception) -> ModelFailure:
         """An exception's own message is left behind: it can hold the address, the key or the reply."""
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError | aiohttp.InvalidURL):
-            return Failure(
+            return ModelFailure(
                 "unreachable", "TLS failed" if isinstance(error, aiohttp.ClientSSLError) else "no connection"
             )
         if isinstance(error, TimeoutError):
             if self._deadline == self._last_moment:
-                return Failure("timeout", "total_timeout passed")
-            return Failure("timeout", "it fell silent" if self._draft.tokens else "no first token")
+                return ModelFailure("timeout", "total_timeout passed")
+            return ModelFailure("timeout", "it fell silent" if self._draft.tokens else "no first token")
         if isinstance(error, ReplyTooLargeError):
-            return Failure("outage", "the reply is too large")
+            return ModelFailure("outage", "the reply is too large")
         if isinstance(error, ValueError | RecursionError):
-            return Failure("outage", "the reply is not in the format of this `api`")
-        return Failure("stream_cut" if self._draft.tokens else "outage", "the connection broke")
+            return ModelFailure("outage", "the reply is not in the format of this `api`")
+        return ModelFailure("stream_cut" if self._draft.tokens else "outage", "the connection broke")

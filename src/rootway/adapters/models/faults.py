@@ -12,12 +12,12 @@ from typing import Any, Final
 
 import msgspec
 
-from rootway.contracts.failures import Failure, FailureKind
+from rootway.contracts.failures import ModelFailure, ModelFailureKind
 
 LONGEST_WAIT: Final = 3600.0
 
 # Codes, types and reasons that settle the matter. An earlier row wins.
-_CODES: Final[dict[FailureKind, tuple[str, ...]]] = {
+_CODES: Final[dict[ModelFailureKind, tuple[str, ...]]] = {
     "quota_exhausted": (
         "insufficient_quota",
         "credit_balance_exhausted",
@@ -43,13 +43,13 @@ _CODES: Final[dict[FailureKind, tuple[str, ...]]] = {
     "refusal": ("content_policy_violation", "content_filter", "refusal"),
 }
 # Broad codes, which a message can narrow. They stand in for the status of an error inside a 200.
-_BROAD_CODES: Final[dict[FailureKind, tuple[str, ...]]] = {
+_BROAD_CODES: Final[dict[ModelFailureKind, tuple[str, ...]]] = {
     "throttled": ("rate_limit_exceeded", "rate_limit_error", "slow_down", "RESOURCE_EXHAUSTED"),
     "timeout": ("timeout", "timeout_error"),
 }
 # For errors that have no code of their own. A message may go on to quote the user, so what would bench a provider
 # must open it.
-_MESSAGES: Final[dict[FailureKind, re.Pattern[str]]] = {
+_MESSAGES: Final[dict[ModelFailureKind, re.Pattern[str]]] = {
     "quota_exhausted": re.compile(
         r"^your (credit balance is too low|prepayment credits are depleted)|^you have reached your specified", re.I
     ),
@@ -58,7 +58,7 @@ _MESSAGES: Final[dict[FailureKind, re.Pattern[str]]] = {
     ),
     "invalid_request": re.compile(r"image input is not supported", re.I),
 }
-_STATUSES: Final[dict[int, FailureKind]] = {
+_STATUSES: Final[dict[int, ModelFailureKind]] = {
     401: "unauthorized",
     402: "quota_exhausted",
     403: "unauthorized",
@@ -71,9 +71,9 @@ _STATUSES: Final[dict[int, FailureKind]] = {
 }
 
 
-def read_error_body(status: int | None, headers: Mapping[str, str], body: bytes) -> Failure:
+def read_error_body(status: int | None, headers: Mapping[str, str], body: bytes) -> ModelFailure:
     if status and status < 400:
-        return Failure("unreachable", "redirects are not followed; set `url` to the new address", status)
+        return ModelFailure("unreachable", "redirects are not followed; set `url` to the new address", status)
     try:
         document = msgspec.json.decode(body)
     except (ValueError, RecursionError):
@@ -83,7 +83,7 @@ def read_error_body(status: int | None, headers: Mapping[str, str], body: bytes)
     return read_error(_mapping(document).get("error", document), status, headers)
 
 
-def read_error(error: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> Failure:
+def read_error(error: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> ModelFailure:
     """`status` is None for an error that came inside a 200."""
     fields = {"message": error} if isinstance(error, str) else _mapping(error)
     if status is None and isinstance(code := fields.get("code"), int) and 400 <= code < 600:
@@ -94,11 +94,11 @@ def read_error(error: object, status: int | None = None, headers: Mapping[str, s
     wait = next((wait for wait in _waits(headers or {}, extras) if wait > 0), None)
     # A quota for the day comes with the short delay of one for the minute.
     if wait is None or kind == "quota_exhausted":
-        return Failure(kind, detail, status)
-    return Failure(kind, detail, status, min(wait, LONGEST_WAIT))
+        return ModelFailure(kind, detail, status)
+    return ModelFailure(kind, detail, status, min(wait, LONGEST_WAIT))
 
 
-def _kind(fields: dict[str, Any], extras: list[dict[str, Any]], status: int | None) -> tuple[FailureKind, str]:
+def _kind(fields: dict[str, Any], extras: list[dict[str, Any]], status: int | None) -> tuple[ModelFailureKind, str]:
     """The kind, and a word from the tables above: nothing of the provider's own goes into a record."""
     metadata = _mapping(fields.get("metadata"))
     if metadata.get("limit_source") == "openrouter_in_flight_budget":
@@ -122,7 +122,7 @@ def _kind(fields: dict[str, Any], extras: list[dict[str, Any]], status: int | No
     return _STATUSES.get(status, "invalid_request" if status < 500 else "outage"), ""
 
 
-def _look_up(table: dict[FailureKind, tuple[str, ...]], codes: list[Any]) -> tuple[FailureKind, str] | None:
+def _look_up(table: dict[ModelFailureKind, tuple[str, ...]], codes: list[Any]) -> tuple[ModelFailureKind, str] | None:
     return next(((kind, code) for kind, known in table.items() for code in known if code in codes), None)
 
 

@@ -10,16 +10,16 @@ from referencing.exceptions import Unresolvable
 
 from rootway.adapters.json_schema import misfit
 from rootway.contracts.chat import Output, Reply
-from rootway.contracts.failures import Failure
+from rootway.contracts.failures import ModelFailure
 from rootway.routing.prose import last_object
 
 _FENCE: Final = re.compile(r"```(?:json)?(.*)```", re.S)
 
 
-def validated(reply: Reply, output: Output) -> Reply | Failure:
+def validated(reply: Reply, output: Output) -> Reply | ModelFailure:
     """The reply with nothing but its JSON as text, or why it will not do."""
     if reply.finish == "length":
-        return Failure("truncated", "the JSON hit the token limit")
+        return ModelFailure("truncated", "the JSON hit the token limit")
     text = reply.text.strip()
     if output.preamble:
         text = last_object(text) or ""
@@ -28,12 +28,12 @@ def validated(reply: Reply, output: Output) -> Reply | Failure:
     try:
         value = msgspec.json.decode(text)
     except (ValueError, RecursionError):
-        return Failure("invalid_output", "not JSON")
+        return ModelFailure("invalid_output", "not JSON")
     try:
         fits = isinstance(value, dict) if output.schema is None else misfit(output.schema, value) is None
     except (TimeoutError, RecursionError):
-        return Failure("invalid_request", "the schema takes too long to check")
+        return ModelFailure("invalid_request", "the schema takes too long to check")
     except (Unresolvable, ArithmeticError, AttributeError, TypeError, ValueError, re.error, regex.error):
         # The metaschema cannot see a $ref that leads nowhere, or to something that is no schema.
-        return Failure("invalid_request", "the schema cannot be applied")
-    return replace(reply, text=text) if fits else Failure("invalid_output", "the JSON does not fit the schema")
+        return ModelFailure("invalid_request", "the schema cannot be applied")
+    return replace(reply, text=text) if fits else ModelFailure("invalid_output", "the JSON does not fit the schema")

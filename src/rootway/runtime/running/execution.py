@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.contracts.errors import InputError, NotFoundError, StoreError
-from rootway.contracts.execution import Ask, ModelStep, Result, Status, Trace
+from rootway.contracts.execution import Ask, DeliveryTrace, ModelStep, Result, Status
 from rootway.contracts.thread import Orders, Snapshot, Visit
 from rootway.contracts.turn import Turn
 from rootway.contracts.work import Handoff
@@ -233,7 +233,7 @@ class Execution:
         return replace(snapshot, orders=Orders(excluded=excluded))
 
     def _record(self, job: Job, status: Status, reason: str, began: float) -> None:
-        trace = Trace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)
+        trace = DeliveryTrace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)
         self._runtime.recorder.attach(job.decision.id, "delivery", trace)
 
 

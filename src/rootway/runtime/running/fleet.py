@@ -7,13 +7,13 @@ from contextlib import suppress
 import msgspec
 
 from rootway.contracts.errors import StoreError
-from rootway.contracts.providers import Attempt, Entry, Health, Spent, Standing
+from rootway.contracts.providers import Attempt, Entry, Health, ProviderStanding, Spent
 from rootway.providers import health
 from rootway.runtime.modes import Modes
 from rootway.store import fleet
 from rootway.store.database import Database
 
-Standings = dict[tuple[str, str], Standing]
+Standings = dict[tuple[str, str], ProviderStanding]
 
 
 class Fleet:
@@ -77,7 +77,7 @@ class Fleet:
 
     def _take_up(self, written: Standings, day: dict[str, float], month: dict[str, float]) -> None:
         self._shared = {
-            key: msgspec.json.decode(body, type=Standing) for key, body in fleet.standings(self._db).items()
+            key: msgspec.json.decode(body, type=ProviderStanding) for key, body in fleet.standings(self._db).items()
         }
         with self._lock:
             now = _flat(self.health)
@@ -103,7 +103,7 @@ def _flat(snapshot: Health) -> Standings:
     return {(scope, name): standing for scope, standings in scopes for name, standing in standings.items()}
 
 
-def _of(standings: Standings, scope: str) -> dict[str, Standing]:
+def _of(standings: Standings, scope: str) -> dict[str, ProviderStanding]:
     return {name: standing for (kind, name), standing in standings.items() if kind == scope}
 
 

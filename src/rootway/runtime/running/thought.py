@@ -17,7 +17,7 @@ from rootway.engine.delivery.requests import Stage
 from rootway.engine.delivery.tool_loop import serve
 from rootway.engine.requests import AskModel
 from rootway.routing.policy import Budget
-from rootway.routing.questions import Option, Question, ask
+from rootway.routing.questions import ModelQuestion, Option, ask
 from rootway.runtime.driver import Routed
 from rootway.runtime.live import LiveState
 from rootway.runtime.running.driver import ModelDriver
@@ -50,7 +50,7 @@ class Thought:
         may_read = shareable and request.budget.lookups
         kept = await asyncio.to_thread(self._runtime.texts.of, last.last_work or "") if may_read else {}
         recent = tuple(kept[kind].decode() for kind in ("turn", "reply") if kind in kept)
-        question = Question(request.kind, text, options, request.current, recent)
+        question = ModelQuestion(request.kind, text, options, request.current, recent)
         providers = self._providers(live, intake.id, intake.principal, request.data)
         return (
             await self._adjudicate(intake.id, question, request.budget, request.data, providers, live)
@@ -65,7 +65,7 @@ class Thought:
         options = tuple(Option(name, _described(name, live.config)) for name in capabilities)
         if live.config.reasoning is None or permit is None or len(options) > budget.candidates:
             return await asyncio.to_thread(_nearest, text, options, kit)
-        question = Question("capability", text, options)
+        question = ModelQuestion("capability", text, options)
         evidence = await self._adjudicate(permit.decision, question, budget, permit.data, permit.providers, live)
         return evidence.missions[0] if evidence and evidence.missions else None
 
@@ -86,7 +86,7 @@ class Thought:
     async def _adjudicate(
         self,
         decision: str,
-        question: Question,
+        question: ModelQuestion,
         budget: Budget,
         data: DataClass,
         providers: frozenset[str],
@@ -108,7 +108,7 @@ class Thought:
                 self._runtime.recorder.attach(decision, "thought", tuple(map(ModelStep, services)))
 
 
-def _passes(question: Question, budget: Budget, need: Need, services: list[Service]) -> Stage[Evidence | None]:
+def _passes(question: ModelQuestion, budget: Budget, need: Need, services: list[Service]) -> Stage[Evidence | None]:
     asking, said = ask(question, budget.passes), None
     while True:
         try:

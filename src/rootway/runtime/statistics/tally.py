@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from rootway.contracts.execution import ModelStep, Trace
+from rootway.contracts.execution import DeliveryTrace, ModelStep
 from rootway.contracts.record import Outcome, Record
 
 CLOSE_CALL: Final = 0.15
@@ -41,7 +41,7 @@ class Pairs(Struct, array_like=True):
 
 Sums = TypeVar("Sums", Totals, Pairs)
 
-_trace = msgspec.json.Decoder(Trace).decode
+_trace = msgspec.json.Decoder(DeliveryTrace).decode
 _thought = msgspec.json.Decoder(tuple[ModelStep, ...]).decode
 
 
