@@ -16,7 +16,7 @@ from rootway.contracts.workers import Agent, Tool, ToolRule
 from rootway.governance.governor import Governor
 from rootway.governance.policy import BASE, CedarPolicy, Resource
 from rootway.governance.privacy import is_private
-from rootway.routing.policy import CedarPolicy as ConfidencePolicy
+from rootway.routing.policy import Policy
 from rootway.routing.selection import Selection
 
 ANN, NONE = Principal("ann"), Authority()
@@ -196,7 +196,7 @@ def claim(source, *strengths):
     ],
 )
 def test_the_data_class(mission, basis, strength, claims, chance, after_private, private):
-    policy = ConfidencePolicy(private=0.05, strong=0.85)
+    policy = Policy(private=0.05, strong=0.85)
     assert (
         is_private(
             Selection(mission, basis, strength, ()), claims, frozenset({"secret"}), chance, after_private, policy
