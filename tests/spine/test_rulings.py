@@ -84,8 +84,7 @@ def test_the_ceiling():
     assert reach(permit_for(data="local_only")) == ({"near"}, {"home"}, {"look"})
     withdrawn = Authority(1, {}, {"far": "quarantined", "served": "suspended"})
     assert reach(permit_for(authority=withdrawn)) == ({"near", "direct"}, {"home", "cloud"}, {"look", "wipe__all"})
-    thought = GOVERNOR.authorize_thought("d", ANN, NONE, "local_only")
-    assert (reach(thought), thought.approved) == ((set(), {"home"}, set()), False)
+    assert GOVERNOR.providers_for_thought(ANN, NONE, "local_only") == {"home"}
 
 
 @pytest.mark.parametrize(

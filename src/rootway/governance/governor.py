@@ -80,10 +80,9 @@ class Governor:
         seen = self._as_seen(permit.principal)
         return self._cached_call(seen, permit.mission, authority, permit.data, tool, listed_as, approved)
 
-    def authorize_thought(self, decision: str, principal: Principal, authority: Authority, data: DataClass) -> Permit:
-        """Models without tools, for work that belongs to no mission: judging a route, or titling a chat."""
-        providers = self._cached_providers(self._as_seen(principal), GENERAL, authority, data)
-        return Permit(decision, principal, GENERAL, data, False, frozenset(), providers, frozenset())
+    def providers_for_thought(self, principal: Principal, authority: Authority, data: DataClass) -> frozenset[str]:
+        """For work that belongs to no mission, and gets no tools: judging a route, or titling a chat."""
+        return self._cached_providers(self._as_seen(principal), GENERAL, authority, data)
 
     def rule_control(self, principal: Principal, control: Control) -> Ruling:
         return self._cached_control(self._as_seen(principal), control)

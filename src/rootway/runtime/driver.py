@@ -180,13 +180,8 @@ class _Attempt(Struct, gc=False):
             evidence = await self.waiter.encode(self.senses.encode, request.candidates)
             runtime.modes.succeed("no-routing-reasoning", "encoding")
         else:
-            senses = self.senses
-            focus = (
-                senses.reading.focus
-                if senses.reading and len(senses.request) > request.budget.context_characters
-                else senses.request
-            )
-            evidence = await runtime.services.ask_model(request, focus, self.intake, senses.live, self.waiter)
+            text, live = self.senses.shown_to_model(request), self.senses.live
+            evidence = await runtime.services.ask_model(request, text, self.intake, live, self.waiter)
         self.waits += ((rung, int((time.perf_counter() - began) * 1e6)),)
         return evidence
 

@@ -77,9 +77,7 @@ def requery(runtime: "Runtime", query: Query) -> Replay:
 
 def _ask(runtime: "Runtime", record: Record, asked: AskModel, senses: Senses) -> Evidence | None:
     """Under an id of its own, so that the call is no part of the old decision's account."""
-    long = len(senses.request) > asked.budget.context_characters
-    text = senses.reading.focus if long and senses.reading else senses.request
-    intake = replace(record.intake, id=new_id(time.time()))
+    text, intake = senses.shown_to_model(asked), replace(record.intake, id=new_id(time.time()))
     belonged = runtime.notices.corrected_to.get(record.decision.id)
     if record.decision.data == "local_only" or belonged in runtime.live.governor.local_only:
         asked = replace(asked, data="local_only")

@@ -7,7 +7,7 @@ from msgspec import Struct
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.reasoning import Encoder, Floats, Reading
 from rootway.contracts.thread import Head
-from rootway.engine.requests import BreakTie, Recall, Scored
+from rootway.engine.requests import AskModel, BreakTie, Recall, Scored
 from rootway.memory.history import History
 from rootway.runtime.live import LiveState
 
@@ -68,6 +68,11 @@ class Senses(Struct, gc=False):
         if isinstance(request, BreakTie):
             return self.history.break_tie(request.candidates, self.live.artifacts.priors)
         return self.history.recall(self.fingerprint, self.scopes, request.candidates, now)
+
+    def shown_to_model(self, request: AskModel) -> str:
+        """A request that is longer than the budget is cut down to its focus."""
+        is_long = len(self.request) > request.budget.context_characters
+        return self.reading.focus if is_long and self.reading else self.request
 
     def _chance_of(self, private: frozenset[str], reading: Reading) -> float:
         """A turn that was said to be a private mission's stays private, also where it cannot go there."""

@@ -14,8 +14,9 @@ from rootway.contracts.terms import GENERAL
 from rootway.runtime.approvals import Held
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import KEY_SECONDS, Claim
-from rootway.runtime.running.execution import Execution, Shelved
+from rootway.runtime.running.execution import Execution
 from rootway.runtime.running.outlet import Outlet
+from rootway.runtime.running.shelved import Shelved
 from rootway.store import content, deferred
 from rootway.store.content import Item
 

@@ -11,15 +11,14 @@ from msgspec.structs import replace
 
 from rootway.adapters.http import Http
 from rootway.adapters.models import Models
-from rootway.contracts.chat import ChatRequest, Emit
+from rootway.contracts.chat import Emit
 from rootway.contracts.errors import RootwayError, StoreError
 from rootway.contracts.evidence import Evidence
 from rootway.contracts.execution import Ask, Result
-from rootway.contracts.providers import Attempt, Served
+from rootway.contracts.providers import Attempt
 from rootway.contracts.record import Intake
-from rootway.contracts.terms import DataClass
 from rootway.contracts.thread import Visit
-from rootway.contracts.turn import Principal, Turn
+from rootway.contracts.turn import Turn
 from rootway.contracts.work import Probe
 from rootway.engine.requests import AskModel
 from rootway.memory.thread import thread_key
@@ -30,11 +29,12 @@ from rootway.runtime.core import Runtime
 from rootway.runtime.driver import Routed
 from rootway.runtime.live import LiveState
 from rootway.runtime.running.briefing import SEARCHED_A_TURN, depth_for
+from rootway.runtime.running.caller_tools import take_results
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.deferrals import Deferrals
 from rootway.runtime.running.driver import NESTING
 from rootway.runtime.running.earlier import Ahead, read_ahead
-from rootway.runtime.running.execution import NOT_KEPT, Execution, Shelved
+from rootway.runtime.running.execution import NOT_KEPT, Execution
 from rootway.runtime.running.fleet import Fleet
 from rootway.runtime.running.follow_ups import read_follow_up
 from rootway.runtime.running.kit import Kit
@@ -43,10 +43,11 @@ from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
 from rootway.runtime.running.receipts import SWEEP_SECONDS, Receipts
 from rootway.runtime.running.settling import Settling
+from rootway.runtime.running.shelved import Shelved
 from rootway.runtime.running.thought import Thought
 from rootway.runtime.waiting import Waiter
 
-PLAIN: Final = Ask()
+_ONLY_THE_TURN: Final = Ask()
 
 log = logging.getLogger("rootway")
 
@@ -75,7 +76,7 @@ class Delivery:
             runtime.upkeep.every(0.5, self.deferrals.start_due)
             runtime.upkeep.every(SWEEP_SECONDS, self.receipts.sweep_in_turn, first_after=1)
 
-    async def run(self, turn: Turn, ask: Ask = PLAIN, emit: Emit | None = None) -> Result:
+    async def run(self, turn: Turn, ask: Ask = _ONLY_THE_TURN, emit: Emit | None = None) -> Result:
         """`emit` is given all of the result's text, unless the work failed or its outcome is unknown."""
         return await self.run_into(Outlet(emit), turn, ask)
 
@@ -102,11 +103,6 @@ class Delivery:
             await asyncio.to_thread(self.runtime.heads.make_private, thread_key(turn.principal, turn.thread))
         return await outlet.close(result)
 
-    async def assist(
-        self, principal: Principal, chat: ChatRequest, data: DataClass, emit: Emit | None = None
-    ) -> Served:
-        return await self.thought.assist(principal, chat, data, emit)
-
     async def take_turn(
         self, turn: Turn, ask: Ask, outlet: Outlet, claim: Claim | None = None, ahead: Ahead | None = None
     ) -> Result:
@@ -122,7 +118,7 @@ class Delivery:
         if ask.depth > (limit := routed.live.config.delivery.handoffs):
             return Result("failed", f"The work was handed on {limit} times, which is the limit.", routed.decision)
         if ask.chat and routed.decision.disposition in ("routed", "authorization_required", "no_match"):
-            routed = await self.settling.carry_on(routed, ask.chat, outlet)
+            routed = await take_results(self, routed, ask.chat, outlet)
         if routed.permit is None:
             return await self.without_permit(routed, ask)
         return await Execution(self, routed, routed.permit, Shelved(ask), outlet, ahead=ahead).run(claim)

@@ -6,51 +6,30 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from rootway.contracts.errors import InputError, NotFoundError, StoreError
-from rootway.contracts.execution import Ask, DeliveryTrace, ModelStep, Result, Status
-from rootway.contracts.thread import Orders, Snapshot, Visit
-from rootway.contracts.turn import Turn
-from rootway.contracts.work import Handoff
+from rootway.contracts.errors import StoreError
+from rootway.contracts.execution import DeliveryTrace, ModelStep, Result, Status
 from rootway.engine.delivery.deliver import deliver, shape
-from rootway.engine.delivery.job import Done, Job, Pause
+from rootway.engine.delivery.job import Done, Job
 from rootway.engine.delivery.tool_loop import NO_RECEIPT
 from rootway.governance.permit import Permit
-from rootway.memory.thread import thread_key
-from rootway.runtime.approvals import Held
 from rootway.runtime.checks import MAX_TURN_CHARACTERS
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.briefing import Briefing
+from rootway.runtime.running.caller_tools import await_results
 from rootway.runtime.running.claims import Claim
 from rootway.runtime.running.driver import WorkDriver
 from rootway.runtime.running.earlier import Ahead
+from rootway.runtime.running.handoffs import hand_off
 from rootway.runtime.running.outlet import Outlet
+from rootway.runtime.running.shelved import Shelved
 from rootway.store import ledger
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
 
 NOT_KEPT: Final = "That earlier request is no longer kept. Please send it again."
-
-
-class Shelved(Struct, frozen=True):
-    """What held or deferred work needs in order to go on later."""
-
-    ask: Ask
-    pause: Pause | None = None
-    origin: str | None = None
-    """The decision that it first came with. The caller's history ends there."""
-
-    @classmethod
-    def of(cls, held: Held) -> "Shelved":
-        return msgspec.json.decode(held.payload, type=cls)
-
-    def held(self, routed: Routed, shown: str) -> Held:
-        work = replace(self, origin=self.origin or routed.decision.id)
-        return Held(routed.request or "", shown, msgspec.json.encode(work))
 
 
 class Execution:
@@ -146,7 +125,8 @@ class Execution:
         self._record(job, result.status, "" if done.status == "completed" else done.text, began)
         await self._observe(job, result)
         if done.answer and done.answer.handoff:
-            return await self._shielded(await self._hand_off(result, done.answer.handoff))
+            both = await hand_off(self._delivery, self._routed, self._ask, result, done.answer.handoff)
+            return await self._shielded(both)
         return result
 
     async def _conclude(self, job: Job, done: Done) -> Result:
@@ -163,7 +143,7 @@ class Execution:
         if done.status == "deferred" and self._may_defer:
             return await asyncio.to_thread(delivery.deferrals.add, self._routed, self._work, result)
         if done.tool_calls and job.decision.follows and job.shape and job.shape.effects == "none":
-            await asyncio.to_thread(delivery.settling.await_results, self._routed, done.tool_calls)
+            await asyncio.to_thread(await_results, self._runtime, self._routed, done.tool_calls)
         return result
 
     async def _observe(self, job: Job, result: Result) -> None:
@@ -189,48 +169,6 @@ class Execution:
         with self._runtime.store.facts.transaction() as transaction:
             self._runtime.recorder.write_now(transaction, self._routed.record)
             ledger.conceal(transaction, self._routed.decision.id)
-
-    async def _hand_off(self, first: Result, handoff: Handoff) -> Result:
-        second = await self._next_turn(first, handoff)
-        if second.had_effect and not first.had_effect:
-            with suppress(StoreError):
-                await asyncio.to_thread(self._delivery.receipts.link, first.decision, second.decision.id)
-        return replace(
-            second,
-            text="\n\n".join(filter(None, (first.text, second.text))),
-            cost=first.cost + second.cost,
-            had_effect=first.had_effect or second.had_effect,
-            repeated=second.repeated and not first.had_effect,
-        )
-
-    async def _next_turn(self, first: Result, handoff: Handoff) -> Result:
-        """The next mission's work is a turn of its own, governed like any other and never read for directives."""
-        decision, live = first.decision, self._routed.live
-        reason = f"{first.agent} handed on work that is too long, or for a mission that it cannot reach."
-        try:
-            mission, snapshot = self._runtime.mission_named(handoff.mission, live), await self._thread_for_handoff()
-            if mission in snapshot.orders.excluded:
-                reason = f"{first.agent} handed the work on, but you have kept {mission} out of this."
-            elif mission not in live.effective.eligibility.unranked:
-                who, visit = decision.principal, Visit(snapshot)
-                turn = Turn(handoff.text, decision.thread, who, mission, decision.data, typed=False, visit=visit)
-                ask = Ask(depth=self._ask.depth + 1, thread_guessed=self._ask.thread_guessed)
-                return await self._delivery.take_turn(turn, ask, Outlet())
-        except (NotFoundError, InputError):
-            pass
-        except StoreError as error:
-            reason = f"The work could not be handed on: {error}."
-        return Result("failed", reason, decision)
-
-    async def _thread_for_handoff(self) -> Snapshot:
-        """With the exclusions that this turn was under. Work that was resumed is under the thread's."""
-        decision, runtime = self._routed.decision, self._runtime
-        key = decision.thread and thread_key(decision.principal, decision.thread)
-        snapshot = await runtime.store.facts.soon(runtime.open_thread, key)
-        if self._routed.record.intake.resumption:
-            return snapshot
-        excluded = next((item.missions for item in decision.evidence if item.source == "exclusion"), ())
-        return replace(snapshot, orders=Orders(excluded=excluded))
 
     def _record(self, job: Job, status: Status, reason: str, began: float) -> None:
         trace = DeliveryTrace(status, job.shape, tuple(job.steps), time.perf_counter() - began, job.cost, reason)

@@ -1,15 +1,10 @@
 """Control turns, and running a held request once it is approved."""
 
 import asyncio
-import time
 from contextlib import suppress
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from rootway.contracts.authority import Approval
-from rootway.contracts.chat import ChatRequest, ToolCall
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import NotFoundError, NotPermittedError, StoreError
 from rootway.contracts.execution import Result
@@ -17,20 +12,14 @@ from rootway.contracts.turn import Principal
 from rootway.runtime.approvals import Held, SettledError
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import Claim
-from rootway.runtime.running.execution import Execution, Shelved
+from rootway.runtime.running.execution import Execution
 from rootway.runtime.running.outlet import Outlet
-from rootway.store import content, receipts
-from rootway.store.content import Item
+from rootway.runtime.running.shelved import Shelved
+from rootway.store import receipts
 from rootway.store.database import Runner
 
 if TYPE_CHECKING:
     from rootway.runtime.running.delivery import Delivery
-
-
-class _Awaited(msgspec.Struct, frozen=True):
-    request: str
-    calls: list[str]
-    until: float
 
 
 class Settling:
@@ -108,35 +97,3 @@ class Settling:
         decision = self._runtime.records.get(approval.redeemed_as or approval.id, approval.principal).decision
         text = f"Request {approval.code} was approved before. It had no effect, and no answer is kept: ask again."
         return Result("failed", text, decision, repeated=True)
-
-    def await_results(self, routed: Routed, calls: tuple[ToolCall, ...]) -> None:
-        """Approved or corrected work without effects has called the caller's own tools, and awaits their results."""
-        until = time.time() + routed.live.config.approval_minutes * 60
-        body = msgspec.json.encode(_Awaited(routed.request or "", sorted(call.id for call in calls), until))
-        with suppress(StoreError):
-            content.put(self._runtime.store.texts, Item.of(routed.decision, "awaited", body, until))
-
-    async def carry_on(self, routed: Routed, chat: ChatRequest, outlet: Outlet) -> Routed:
-        """If this turn only brings those results, that request governed afresh; else the turn as it was."""
-        answered = takewhile(lambda message: message.role != "assistant", reversed(chat.messages))
-        calls = sorted(message.tool_call_id for message in answered if message.tool_call_id)
-        if calls and routed.previous:
-            with suppress(StoreError):
-                if resumed := await asyncio.to_thread(self._resume, routed, routed.previous, calls):
-                    outlet.decided(resumed.decision)
-                    return resumed
-        return routed
-
-    def _resume(self, routed: Routed, previous: str, calls: list[str]) -> Routed | None:
-        kept = self._runtime.texts.of(previous)
-        if "instead" in kept:
-            previous = kept["instead"].decode()
-            kept = self._runtime.texts.of(previous)
-        if "awaited" not in kept or (record := self._runtime.records.find(previous)) is None:
-            return None
-        awaited = msgspec.json.decode(kept["awaited"], type=_Awaited)
-        if awaited.calls != calls or awaited.until < time.time() or record.decision.mission != routed.decision.mission:
-            return None
-        resumed = self._runtime.resume(record, awaited.request)
-        self._delivery.receipts.link(routed.decision, resumed.decision.id)
-        return resumed

@@ -12,6 +12,7 @@ from rootway.contracts.execution import ModelReasoning, ModelStep
 from rootway.contracts.providers import Need, Served, Service
 from rootway.contracts.record import Intake
 from rootway.contracts.terms import DataClass
+from rootway.contracts.thread import Head
 from rootway.contracts.turn import Principal
 from rootway.engine.delivery.requests import Stage
 from rootway.engine.delivery.tool_loop import serve
@@ -39,24 +40,16 @@ class Thought:
         self._runtime = delivery.runtime
 
     async def route(self, request: AskModel, text: str, intake: Intake, live: LiveState) -> Evidence | None:
+        if not request.candidates:
+            return None
         missions = live.config.missions
         options = tuple(
             Option(name, missions[name].description, missions[name].examples) for name in request.candidates
         )
-        last = intake.snapshot.head
-        last_mission = self._runtime.notices.corrected_to.get(last.last_work or "", last.last_mission)
-        was_private = last.private or last_mission in live.governor.local_only
-        shareable = request.current and last.last_work and (request.data == "local_only" or not was_private)
-        may_read = shareable and request.budget.lookups
-        kept = await asyncio.to_thread(self._runtime.texts.of, last.last_work or "") if may_read else {}
-        recent = tuple(kept[kind].decode() for kind in ("turn", "reply") if kind in kept)
+        recent = await self._last_exchange(request, intake.snapshot.head, live)
         question = ModelQuestion(request.kind, text, options, request.current, recent)
-        providers = self._providers(live, intake.id, intake.principal, request.data)
-        return (
-            await self._adjudicate(intake.id, question, request.budget, request.data, providers, live)
-            if options
-            else None
-        )
+        providers = live.governor.providers_for_thought(intake.principal, self._runtime.notices.authority, request.data)
+        return await self._adjudicate(intake.id, question, request.budget, request.data, providers, live)
 
     async def capability(self, routed: Routed, capabilities: tuple[str, ...], kit: Kit) -> str | None:
         """By a model where the config allows one, and otherwise by the encoder."""
@@ -73,15 +66,22 @@ class Thought:
         """A request that is no turn, such as a front end's for a title: the lightest model, and no tools."""
         runtime = self._runtime
         await runtime.store.facts.soon(runtime.notices.refresh)
-        need = Need("light", data, self._providers(runtime.live, "", principal, data))
+        need = Need(
+            "light", data, runtime.live.governor.providers_for_thought(principal, runtime.notices.authority, data)
+        )
         with self._delivery.kit_for(runtime.live) as kit:
             request = replace(chat, tools=(), tool_choice="auto", forced_tool=None)
             return await ModelDriver(self._delivery, kit, emit).run(serve(need, request, emit is not None))
 
-    def _providers(self, live: LiveState, decision: str, principal: Principal, data: DataClass) -> frozenset[str]:
-        return live.effective.governor.authorize_thought(
-            decision, principal, self._runtime.notices.authority, data
-        ).providers
+    async def _last_exchange(self, request: AskModel, head: Head, live: LiveState) -> tuple[str, ...]:
+        """The thread's last turn and its reply. A private one is shown only to a local model."""
+        if not (request.current and request.budget.lookups and head.last_work):
+            return ()
+        mission = self._runtime.notices.corrected_to.get(head.last_work, head.last_mission)
+        if (head.private or mission in live.governor.local_only) and request.data != "local_only":
+            return ()
+        kept = await asyncio.to_thread(self._runtime.texts.of, head.last_work)
+        return tuple(kept[kind].decode() for kind in ("turn", "reply") if kind in kept)
 
     async def _adjudicate(
         self,

@@ -61,7 +61,8 @@ class Completing:
         call = self._call
         data = await call.server.in_thread(lambda: background.data_class(call, chat))
         with WhileClientWaits(call, harmless=True):
-            served = await call.router.delivery.assist(call.principal, chat, data, self._emit if self._stream else None)
+            emit = self._emit if self._stream else None
+            served = await call.router.delivery.thought.assist(call.principal, chat, data, emit)
         if served.reply is None:
             raise ApiError(502, "no_answer", served.service.reason, retry_after=served.service.retry_after)
         return served.reply
