@@ -60,8 +60,8 @@ def _direct(said: Directives, head: Head) -> Intent:
     ):
         return Intent(said, "correct", follows=last_work)  # It is there already, and is not done a second time.
     if said.unclear is not None:
-        reason = "wrong_without_target" if said.correction and last_work else "unknown_name"
-        return Intent(said, clarification=Clarification(reason, said.unclear))  # type: ignore[arg-type]
+        reason: Final = "wrong_without_target" if said.correction and last_work else "unknown_name"
+        return Intent(said, clarification=Clarification(reason, said.unclear))
     if said.correction and last_work:
         if said.corrected_to:
             return Intent(said, follows=last_work, corrects=last_work, repeats=True)

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from rootway.config import LoadedConfig
 from rootway.contracts.decision import Grade
 from rootway.contracts.errors import NotFoundError
-from rootway.contracts.execution import DeliveryTrace, ModelStep
-from rootway.contracts.record import Correction
+from rootway.contracts.execution import ModelStep
 from rootway.engine.state import Manifest
 from rootway.evaluation.intervals import share
 from rootway.evaluation.packet import Operations
+from rootway.runtime.outcomes import read_trace
 from rootway.store import changes, ledger
 from rootway.store.store import Store
 
@@ -36,16 +36,13 @@ def operations(store: Store, since: float | None = None, until: float | None = N
     if not decisions:
         return None
     span = decisions[-1].id, decisions[0].id
-    entries = changes.about(store.facts, "correction", *span)
-    labels = {label.decision: label for label in (msgspec.json.decode(e.body, type=Correction) for e in entries)}
+    labels = {label.decision: label for label in changes.corrections(store.facts, *span)}
     marks: defaultdict[str, list[tuple[bool, str | None]]] = defaultdict(list)
     for decision in decisions:
         corrected = decision.id in labels and labels[decision.id].overrules
         marks[decision.confidence.grade].append((corrected, decision.thread))
     outcomes = ledger.outcomes_of(store.facts, *span)
-    traces = [
-        msgspec.json.decode(outcome.body, type=DeliveryTrace) for outcome in outcomes if outcome.kind == "delivery"
-    ]
+    traces = [read_trace(outcome.body) for outcome in outcomes if outcome.kind == "delivery"]
     services = [step.service for trace in traces for step in trace.steps if isinstance(step, ModelStep)]
     return Operations(
         decisions=len(decisions),

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Final, Literal
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rootway.config import LoadedConfig
 from rootway.contracts.chat import ChatRequest, Message
 from rootway.contracts.decision import Decision
-from rootway.contracts.execution import ModelStep
 from rootway.contracts.providers import Health, Need, Spent
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Turn
@@ -25,6 +23,7 @@ from rootway.routing.directives import DirectiveReader
 from rootway.routing.policy import Policy
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, LiveState, Parts
+from rootway.runtime.outcomes import read_thought
 from rootway.runtime.past import is_portable, same_state
 from rootway.runtime.running.delivery import Delivery
 from rootway.shaping.shape import duty_of
@@ -102,7 +101,7 @@ def roster_subject(name: str, setup: Setup) -> Subject:
         digest=live.effective.id,
         open=functools.partial(_open, setup, live.effective.id),
         config=config,
-        taught=tuple(text for examples in setup.artifacts.examples.values() for text, _ in examples),
+        taught=setup.artifacts.texts,
         details=details,
         describe=_Sandbox.describe,
         is_divisible=functools.partial(_none_corrects, live.reader) if _is_self_contained(setup) else None,
@@ -142,7 +141,7 @@ class _Sandbox:
             self._runtime.recorder.flush()
         if answer.cost is None:
             thoughts = [o.body for o in self._runtime.records.outcomes(decision.id) if o.kind == "thought"]
-            steps = [step for body in thoughts for step in msgspec.json.decode(body, type=list[ModelStep])]
+            steps = [step for body in thoughts for step in read_thought(body)]
             answer = replace(answer, cost=sum(step.service.cost for step in steps))
         duty = duty_of(self._config, decision.mission or GENERAL)
         need = Need(duty.needs, decision.data, self._config.providers, duty.on_shortfall)

@@ -1,6 +1,7 @@
 """Turns a stored set of artifacts into what a router runs under, from the text that is still kept."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -71,7 +72,7 @@ def _policy(learned: Learned) -> Policy | None:
     """Only a bar can move, and only upwards: the order of the rows and the privacy floor stay the factory's."""
     if not (learned.thresholds or learned.no_match_share):
         return None
-    bars: dict[str, float] = {name: bar for name, bar in learned.thresholds.items()}  # noqa: C416
+    bars = cast("Mapping[str, float]", learned.thresholds)
     rows = tuple(replace(row, at_least=max(row.at_least, bars.get(row.name, 0))) for row in ROWS)
     return Policy(version=f"{Policy().version}+learned", rows=rows, no_match_share=learned.no_match_share or 0.0)
 

@@ -86,7 +86,7 @@ class Bench:
         return replace(
             subject,
             digest=state.effective.id,
-            taught=tuple(text for examples in state.artifacts.examples.values() for text, _ in examples),
+            taught=state.artifacts.texts,
             details=details | state.effective.manifest.components,
         )
 

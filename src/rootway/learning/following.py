@@ -3,13 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
-from rootway.contracts.errors import RootwayError, StoreUnavailableError
 from rootway.learning.active import assemble, read_sources, usable_sources
 from rootway.learning.artifacts import ARTIFACTS, NOTHING, PARTS, Learned
 from rootway.learning.controller import Controller, notice_kind, rollback_points
+from rootway.learning.errand import Errand
 from rootway.learning.errors import DamagedArtifactError
 from rootway.learning.wording import Wording
 from rootway.runtime.core import Runtime
@@ -25,29 +24,6 @@ EXPIRY_CHECK: Final = 60.0
 _RETRY: Final = 5.0
 
 log = logging.getLogger("rootway")
-
-
-class Errand:
-    """Long work on a thread of its own, so that neither a turn nor the recorder waits for it. One run at a time."""
-
-    def __init__(self, work: Callable[[], object]) -> None:
-        self._work = work
-        self._thread: threading.Thread | None = None
-
-    def start(self) -> None:
-        if not (self._thread and self._thread.is_alive()):
-            self._thread = threading.Thread(target=self._run, name="rootway-learning", daemon=False)
-            self._thread.start()
-
-    def _run(self) -> None:
-        try:
-            self._work()
-        except StoreUnavailableError as error:
-            log.debug("learning waits for the store: %s", error)
-        except RootwayError as error:
-            log.warning("%s", error)
-        except Exception:
-            log.exception("learning failed in the background")
 
 
 class Follower:

@@ -16,8 +16,9 @@ from rootway.learning import adaptation
 from rootway.learning.adaptation import ADAPTATION, AUTOMATIC, REVERSALS_THAT_FREEZE, Adaptation
 from rootway.learning.artifacts import ARTIFACTS
 from rootway.learning.controller import Activation, Controller, notice_kind, require_operator, rollback_points
+from rootway.learning.errand import Errand
 from rootway.learning.errors import DamagedArtifactError, FrozenError, NothingToLearnError
-from rootway.learning.following import FORGOTTEN, Errand, Follower
+from rootway.learning.following import FORGOTTEN, Follower
 from rootway.runtime.core import Runtime
 from rootway.store import leases
 
@@ -84,9 +85,10 @@ class Learner:
             against = self.controller.version(ARTIFACTS)
             self._sync()
             candidate = propose(self._runtime, self.controller, against, by, cases, classes, rule)
-        if activate:
-            self.activate(candidate.id, by=by)
-        return self.candidate(candidate.id) if activate else candidate
+        if not activate:
+            return candidate
+        self.activate(candidate.id, by=by)
+        return self.candidate(candidate.id)
 
     def activate(self, id: str, *, reason: str = "", by: Principal = OPERATOR) -> Activation:
         """When it returns, this router runs under the candidate. The others on the store follow within moments."""

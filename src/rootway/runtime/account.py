@@ -91,8 +91,7 @@ def read_accounts(db: Runner, records: Sequence[Record], query: Query = _EVERYTH
     for first, last in spans_of(records, query):
         for outcome in ledger.outcomes_of(db, first, last):
             outcomes[outcome.decision].append(outcome)
-        for entry in changes.about(db, "correction", first, last):
-            correction = msgspec.json.decode(entry.body, type=Correction)
+        for correction in changes.corrections(db, first, last):
             corrections[correction.decision].append(correction)
         held |= {approval.id: approval for approval in approvals.between(db, first, last, time.time())}
     manifests = {id: ledger.get_state(db, id) for id in {record.decision.state for record in records}}

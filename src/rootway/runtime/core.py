@@ -116,7 +116,7 @@ class Runtime:
         with self._swapping:
             self._on_late_build = None
             self.live.reader.prepare()
-            self.live.effective  # noqa: B018
+            _ = self.live.effective  # It is built when it is first read.
 
     def route(self, turn: Turn, executing: bool = False) -> Routed:
         return finish(self.route_turn(self, turn, INLINE, executing))

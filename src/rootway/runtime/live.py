@@ -48,6 +48,10 @@ class Artifacts:
     cache: Cache = field(default=NO_CACHE, compare=False)
     """For what is fitted to `examples`."""
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(text for examples in self.examples.values() for text, _ in examples)
+
 
 FACTORY = Artifacts()
 _MOST_KEYS = 256

@@ -10,8 +10,8 @@ from rootway.contracts.record import Outcome
 from rootway.contracts.rendering import plain
 from rootway.providers.chain import describe
 
-_trace = msgspec.json.Decoder(DeliveryTrace).decode
-_thought = msgspec.json.Decoder(tuple[ModelStep, ...]).decode
+read_trace = msgspec.json.Decoder(DeliveryTrace).decode
+read_thought = msgspec.json.Decoder(tuple[ModelStep, ...]).decode
 
 _HANDLING = {
     "direct": "a fixed reply",
@@ -24,10 +24,10 @@ _HANDLING = {
 
 def detail_of(outcome: Outcome) -> Any:
     if outcome.kind == "thought":
-        return {"steps": [_step_to_dict(step) for step in _thought(outcome.body)]}
+        return {"steps": [_step_to_dict(step) for step in read_thought(outcome.body)]}
     if outcome.kind != "delivery":
         return msgspec.json.decode(outcome.body)
-    trace = _trace(outcome.body)
+    trace = read_trace(outcome.body)
     shape: Any = trace.shape and plain(msgspec.structs.replace(trace.shape, choice=None))
     if trace.shape and trace.shape.choice:
         shape["choice"] = choice_to_dict(trace.shape.choice)
@@ -37,7 +37,7 @@ def detail_of(outcome: Outcome) -> Any:
 
 def words_for(outcome: Outcome) -> str:
     if outcome.kind == "thought":
-        return "\n".join(("The router asked a model:", *map(_step, _thought(outcome.body))))
+        return "\n".join(("The router asked a model:", *map(_step, read_thought(outcome.body))))
     if outcome.kind == "deferred":
         sequel = msgspec.json.decode(outcome.body, type=Sequel)
         if sequel.decision is None:
@@ -45,7 +45,7 @@ def words_for(outcome: Outcome) -> str:
         return f"The deferred work ended as {sequel.status}, under decision {sequel.decision}."
     if outcome.kind != "delivery":
         return f"{outcome.kind}: {outcome.body.decode()}"
-    trace = _trace(outcome.body)
+    trace = read_trace(outcome.body)
     ending = (
         f"Outcome: {trace.status}, after {trace.seconds * 1e3:,.1f} ms, at a cost of {trace.cost:.6g}. {trace.reason}"
     )
@@ -54,7 +54,7 @@ def words_for(outcome: Outcome) -> str:
 
 def choice_holds(outcome: Outcome) -> bool:
     """Whether the choice of agent, if there was one, comes out the same from what it recorded."""
-    shape = _trace(outcome.body).shape if outcome.kind == "delivery" else None
+    shape = read_trace(outcome.body).shape if outcome.kind == "delivery" else None
     return shape is None or shape.choice is None or replay_choice(shape.choice) == shape.choice
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from types import UnionType
+from types import GenericAlias, UnionType
 from typing import Any, Union, get_args, get_origin
 
 import msgspec
@@ -29,6 +29,10 @@ def shape(name: str, base: Any = None, **fields: Any) -> Any:
     return msgspec.defstruct(name, list(fields.items()), bases=(base,) if base else None, module=__name__)
 
 
+def _list_of(item: Any) -> Any:
+    return GenericAlias(list, item)
+
+
 DECISION = shape("Decided", by_name(Decision), at=str, rung=Rung)
 CORRECTION = shape("Corrected", decision=str, mission=str, was=str | None, strength=str, by=by_name(Principal), at=str)
 ACCOUNT = shape(
@@ -40,10 +44,10 @@ ACCOUNT = shape(
     waits=dict[str, int],
     provenance=dict[str, Any] | None,
     approval=dict[str, Any] | None,
-    outcomes=list[shape("Attached", kind=str, at=str, detail=Any)],  # type: ignore[misc]
-    corrections=list[CORRECTION],  # type: ignore[valid-type]
+    outcomes=_list_of(shape("Attached", kind=str, at=str, detail=Any)),
+    corrections=_list_of(CORRECTION),
     explanation=str,
 )
 RESULT = shape("Ran", by_name(Result), decision=DECISION)
-BATCH = shape("DecidedBatch", decisions=list[DECISION])  # type: ignore[valid-type]
-DECISIONS = shape("DecisionPage", decisions=list[DECISION], next=str | None)  # type: ignore[valid-type]
+BATCH = shape("DecidedBatch", decisions=_list_of(DECISION))
+DECISIONS = shape("DecisionPage", decisions=_list_of(DECISION), next=str | None)

@@ -6,6 +6,7 @@ Each entry takes the next epoch. A router reads the epoch with every turn, and t
 import msgspec
 from sqlalchemy import BigInteger, Column, Float, Integer, LargeBinary, Table, Text, bindparam, select
 
+from rootway.contracts.record import Correction
 from rootway.store.database import Runner
 from rootway.store.statements import Id, Statement, insert, metadata
 
@@ -29,13 +30,18 @@ changes = Table(
 _NEXT = Statement(epochs.update().values(epoch=epochs.c.epoch + 1).returning(epochs.c.epoch), announces=True)
 _EPOCH = Statement(select(epochs.c.epoch))
 _APPEND = insert(changes)
-_ENTRIES = select(changes.c.epoch, changes.c.kind, changes.c.body).order_by(changes.c.epoch)
-_SINCE = Statement(_ENTRIES.where(changes.c.epoch > bindparam("epoch")))
-_ABOUT = Statement(
-    _ENTRIES.where(
-        changes.c.kind == bindparam("kind"), changes.c.subject.between(bindparam("first"), bindparam("last"))
-    )
+_SINCE = Statement(
+    select(changes.c.epoch, changes.c.kind, changes.c.body)
+    .where(changes.c.epoch > bindparam("epoch"))
+    .order_by(changes.c.epoch)
 )
+_CORRECTIONS = Statement(
+    select(changes.c.body)
+    .where(changes.c.kind == "correction", changes.c.subject.between(bindparam("first"), bindparam("last")))
+    .order_by(changes.c.epoch)
+)
+
+_correction = msgspec.json.Decoder(Correction).decode
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -61,6 +67,6 @@ def since(db: Runner, epoch: int) -> list[Entry]:
     return [Entry(*row) for row in db.run(_SINCE, {"epoch": epoch})]
 
 
-def about(db: Runner, kind: str, first: str, last: str) -> list[Entry]:
-    """The entries of one kind whose subjects run from `first` to `last`."""
-    return [Entry(*row) for row in db.run(_ABOUT, {"kind": kind, "first": first, "last": last})]
+def corrections(db: Runner, first: str, last: str) -> list[Correction]:
+    """Those of the decisions from `first` to `last`, in the order in which they were made."""
+    return [_correction(body) for (body,) in db.run(_CORRECTIONS, {"first": first, "last": last})]

@@ -17,10 +17,14 @@ from rootway.runtime.colony.payloads import ANY_TURN
 _UNSTORED_SECONDS = 3600
 
 
-def placer_of(principal: Principal) -> Placer:
+def _as_reader(principal: Principal) -> Placer:
+    return Placer("agent" if principal.role == "agent" else "operator", principal.id)
+
+
+def _as_placer(principal: Principal) -> Placer:
     if principal.role == "metrics":
         raise NotPermittedError("only an agent or an operator may change markers")
-    return Placer("agent" if principal.role == "agent" else "operator", principal.id)
+    return _as_reader(principal)
 
 
 def deposit(keeper: Keeper, placement: Placement, by: Placer, decision: str | None) -> MarkerView:
@@ -55,7 +59,7 @@ class Markers:
 
     def submit(self, placement: object) -> MarkerView:
         """Place a `Placement`, or the JSON object that stands for one."""
-        checked, by = as_placement(placement), placer_of(self._admitted())
+        checked, by = as_placement(placement), _as_placer(self._admitted())
         try:
             view = deposit(self._keeper, checked, by, ANY_TURN if by.author == "agent" else None)
         finally:
@@ -64,7 +68,7 @@ class Markers:
 
     def remove(self, type: str, region: str | None = None) -> None:
         """An operator removes the marker. An agent takes back its own part of it."""
-        keeper, by = self._keeper, placer_of(self._admitted())
+        keeper, by = self._keeper, _as_placer(self._admitted())
         with keeper.lock:
             keeper.environment.remove(region, type, by, time.time())
         keeper.sync(durable=True)
@@ -72,8 +76,7 @@ class Markers:
     def read(self, region: str = WORKSPACE, **filters: Any) -> list[MarkerView]:
         """The strongest first. `filters` are nested, type, tag, placed_by, min_intensity and limit."""
         query = converted({"region": region, **filters}, Query, "a query for markers")
-        keeper, principal = self._keeper, self._admitted()
-        reader = Placer("agent" if principal.role == "agent" else "operator", principal.id)
+        keeper, reader = self._keeper, _as_reader(self._admitted())
         quarantined = [name for name, standing in keeper.restricted().items() if standing == "quarantined"]
         return [self._opened(view) for view in keeper.environment.query(query, reader, time.time(), quarantined)]
 

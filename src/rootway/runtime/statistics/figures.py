@@ -3,11 +3,9 @@
 from collections import Counter, defaultdict
 from typing import Final, Literal
 
-import msgspec
 from msgspec import Struct
 
 from rootway.contracts.ids import first_id_at
-from rootway.contracts.record import Correction
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.units import DAY, HOUR, MINUTE
 from rootway.runtime.statistics.folding import SPANS, has_caught_up, start_of
@@ -19,7 +17,6 @@ Window = Literal["5m", "1h", "24h", "7d", "30d"]
 
 _SECONDS: Final[dict[Window, int]] = {"5m": 5 * MINUTE, "1h": HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY}
 _STEPS: Final = dict(zip(_SECONDS, SPANS, strict=True))
-_correction = msgspec.json.Decoder(Correction).decode
 
 
 class Period(Struct, frozen=True):
@@ -144,10 +141,9 @@ def relations(db: Runner, period: Period, mission: str | None, limit: int) -> Re
 
 def _corrections(db: Runner, period: Period) -> Counter[Pair]:
     """A decision's last label counts, unless it confirms the route."""
-    entries = changes.about(db, "correction", first_id_at(period.start), first_id_at(period.end))
-    last = {label.decision: label for entry in entries for label in (_correction(entry.body),)}
-    pairs = ((label.was or GENERAL, label.mission) for label in last.values())
-    return Counter(pair for pair in pairs if pair[0] != pair[1])
+    labels = changes.corrections(db, first_id_at(period.start), first_id_at(period.end))
+    last = {label.decision: label for label in labels}
+    return Counter((label.was or GENERAL, label.mission) for label in last.values() if label.overrules)
 
 
 def _point(at: int, totals: Totals) -> Point:

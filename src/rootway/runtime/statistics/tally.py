@@ -8,8 +8,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from rootway.contracts.execution import DeliveryTrace, ModelStep
+from rootway.contracts.execution import ModelStep
 from rootway.contracts.record import Outcome, Record
+from rootway.runtime.outcomes import read_thought, read_trace
 
 CLOSE_CALL: Final = 0.15
 """The runner-up's strength from which a decision counts as a close call."""
@@ -41,9 +42,6 @@ class Pairs(Struct, array_like=True):
 
 Sums = TypeVar("Sums", Totals, Pairs)
 
-_trace = msgspec.json.Decoder(DeliveryTrace).decode
-_thought = msgspec.json.Decoder(tuple[ModelStep, ...]).decode
-
 
 def add_record(totals: Totals, pairs: Pairs, record: Record) -> None:
     decision, owner = record.decision, record.intake.snapshot.head.owner
@@ -61,12 +59,12 @@ def add_record(totals: Totals, pairs: Pairs, record: Record) -> None:
 
 def add_outcome(totals: Totals, outcome: Outcome) -> None:
     if outcome.kind == "delivery":
-        trace = _trace(outcome.body)
+        trace = read_trace(outcome.body)
         _add(totals.statuses, trace.status)
         _add(totals.delivery, _bin(trace.seconds * 1e6))
         _add_calls(totals, (step for step in trace.steps if isinstance(step, ModelStep)))
     elif outcome.kind == "thought":
-        _add_calls(totals, _thought(outcome.body))
+        _add_calls(totals, read_thought(outcome.body))
 
 
 def unpacked(kind: type[Sums], body: bytes) -> Sums:
