@@ -57,6 +57,20 @@ class RunOptions(TypedDict, total=False):
     """Your own messages, images, tools, schema and sampling options. The last user message is the turn."""
 
 
+class Filters(TypedDict, total=False):
+    """Which past decisions are meant. Times are seconds since 1970, and `before` and `after` are ids."""
+
+    mission: str | None
+    disposition: str | None
+    thread: str | None
+    principal: str | None
+    user: str | None
+    since: float | None
+    until: float | None
+    before: str | None
+    after: str | None
+
+
 class Router:
     """Decides which mission owns each turn, does the work, and keeps the proof. Safe to share between threads."""
 
@@ -197,12 +211,9 @@ class Router:
         """Why a past turn went where it did, in plain words."""
         return self.account(decision).explain()
 
-    def decisions(self, *, limit: int | None = 50, **filters: str | float | None) -> Iterator[Decision]:
-        """The newest decisions, or with `limit=None` all of them from the oldest.
-
-        Filters: mission, disposition, thread, principal, user, since and until (seconds since 1970).
-        """
-        query, records = Query(**filters), self.runtime.records  # type: ignore[arg-type]
+    def decisions(self, *, limit: int | None = 50, **filters: Unpack[Filters]) -> Iterator[Decision]:
+        """The newest decisions, or with `limit=None` all of them from the oldest."""
+        query, records = Query(**filters), self.runtime.records
         pages = records.pages(query, OPERATOR) if limit is None else [records.newest(query, OPERATOR, limit)]
         return (record.decision for page in pages for record in page)
 
@@ -214,26 +225,26 @@ class Router:
         """Block a mission or make it need approval, at once and on every router of this state. `open` lifts that."""
         self.runtime.gate(mission, access, by, reason)
 
-    def replay(self, *, from_text: bool = False, workers: int | None = None, **filters: str | float | None) -> "Replay":
+    def replay(self, *, from_text: bool = False, workers: int | None = None, **filters: Unpack[Filters]) -> "Replay":
         """Decide past turns again from their recorded evidence, or from their text, and count any that differ."""
         from rootway.runtime.replay import replay
 
-        return replay(self.runtime, Query(**filters), from_text, workers)  # type: ignore[arg-type]
+        return replay(self.runtime, Query(**filters), from_text, workers)
 
-    def requery(self, **filters: str | float | None) -> "Replay":
+    def requery(self, **filters: Unpack[Filters]) -> "Replay":
         """Ask a model again about the turns that one settled. It is approximate, and the calls are paid for."""
         from rootway.runtime.replay import requery
 
-        return requery(self.runtime, Query(**filters))  # type: ignore[arg-type]
+        return requery(self.runtime, Query(**filters))
 
     def compare(
-        self, config: LoadedConfig | StatePath, *, workers: int | None = None, **filters: str | float | None
+        self, config: LoadedConfig | StatePath, *, workers: int | None = None, **filters: Unpack[Filters]
     ) -> "Comparison":
         """Which past turns another config would route differently. Changes nothing."""
         from rootway.runtime.what_if import compare
 
         loaded = config if isinstance(config, LoadedConfig) else load_config(Path(config))
-        return compare(self.runtime, loaded, Query(**filters), workers)  # type: ignore[arg-type]
+        return compare(self.runtime, loaded, Query(**filters), workers)
 
     def learn(self, *, activate: bool = False, by: Principal = OPERATOR) -> "Candidate":
         """Build and judge artifacts from the ledger. With `activate`, make them live if the gates pass."""

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, get_args
+from typing import TYPE_CHECKING, Final, TypeVar, get_args
 
 import click
 
@@ -18,15 +18,18 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-config_option = click.option(
-    "--config", type=click.Path(path_type=Path), default="rootway.yaml", show_default=True, help="The roster."
-)
+PATH: Final = click.Path(path_type=Path)
+
+config_option = click.option("--config", type=PATH, default="rootway.yaml", show_default=True, help="The roster.")
 state_option = click.option(
     "--state",
     envvar="ROOTWAY_STATE",
     help="A folder, :memory: or a PostgreSQL URL.  [default: .rootway beside the roster]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the size of the job, and the cores]"
+)
 
 
 def open_router(config: Path, state: str | None, *, background: bool = False, lazy: bool = True) -> "Router":

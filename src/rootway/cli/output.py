@@ -22,6 +22,13 @@ def say_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
 
 
+def say_either(as_json: bool, value: object, words: str) -> None:
+    if as_json:
+        say_json(value)
+    else:
+        say(words)
+
+
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
     """A plain table, which stays whole in a pipe and in a narrow terminal. Without rows, `empty` stands for it."""
     lines = [header, *([_cell(value) for value in row] for row in rows)]

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Final
 
 import click
 
+from rootway.cli.options import PATH
 from rootway.contracts.errors import InputError
 
 if TYPE_CHECKING:
     from rootway.evaluation import Packet
 
 GATE_FAILED: Final = 3
-PATH: Final = click.Path(path_type=Path)
 
 
 def check_writable(path: Path) -> None:
@@ -49,7 +49,4 @@ html_option = click.option(
 )
 holdout_option = click.option(
     "--holdout", multiple=True, type=PATH, help="Sealed cases: only totals are shown, and uses are counted."
-)
-workers_option = click.option(
-    "--workers", type=click.IntRange(1), help="Processes to use.  [default: by the size of the job, and the cores]"
 )

@@ -20,6 +20,7 @@ from rootway.contracts.turn import Principal
 from rootway.runtime.checks import check_id
 from rootway.server.access import NEEDS, Permission, permits
 from rootway.server.errors import ApiError, as_api_error
+from rootway.server.pressure import Work
 from rootway.server.replies import Headers
 from rootway.store.keys import Key
 
@@ -93,6 +94,12 @@ class Call:
     def require(self, permission: Permission) -> None:
         if not self.may(permission):
             raise ApiError(403, "not_permitted", f"this needs {NEEDS[permission]}")
+
+    def refuse_if_shed(self, work: Work) -> None:
+        if work in self.server.pressure.shed:
+            raise ApiError(
+                503, "server_is_overloaded", f"{work} waits while the server is under pressure", retry_after=5
+            )
 
     def decided(self, decision: Decision) -> None:
         """The last decision before the response starts is the one that its headers name."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rootway.cli.options import config_option, json_option, open_known_router, open_router, state_option
-from rootway.cli.output import say, say_json, say_table
+from rootway.cli.output import say_either, say_json, say_table
 
 if TYPE_CHECKING:
     from rootway.runtime.colony import Colony
@@ -101,10 +101,5 @@ def _show_events(colony: "Colony", kinds: tuple[str, ...], name: str | None, lim
 
 def _rebuild(colony: "Colony", as_json: bool) -> None:
     facts, same = colony.rebuild()
-    if as_json:
-        say_json({"facts": facts, "same": same})
-    else:
-        say(
-            f"Folded {facts:,} facts. "
-            + ("Nothing changed." if same else "The saved state differed, and was replaced.")
-        )
+    outcome = "Nothing changed." if same else "The saved state differed, and was replaced."
+    say_either(as_json, {"facts": facts, "same": same}, f"Folded {facts:,} facts. {outcome}")

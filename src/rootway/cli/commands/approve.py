@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rootway.cli.options import config_option, json_option, open_known_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say, say_either, say_json
 from rootway.cli.results import report, succeeded
 from rootway.contracts.rendering import timestamp
 
@@ -30,10 +30,7 @@ def command(request: str | None, deny: bool, config: Path, state: str | None, as
         _list([_shown(router, approval) for approval in router.approvals()], as_json)
     elif deny:
         denied = router.deny(request)
-        if as_json:
-            say_json({"code": denied.code, "status": denied.status})
-        else:
-            say(f"Request {denied.code} is denied.")
+        say_either(as_json, {"code": denied.code, "status": denied.status}, f"Request {denied.code} is denied.")
     else:
         result = router.approve(request)
         report(result, as_json)

@@ -1,5 +1,7 @@
 """`rootway decisions`: list and export the ledger."""
 
+import csv
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,9 +53,6 @@ def _rows(records: Iterable["Record"]) -> Iterator[tuple[str, ...]]:
 
 
 def _write_csv(rows: Iterable[tuple[str, ...]]) -> None:
-    import csv
-    import sys
-
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(_COLUMNS)
     # A spreadsheet would run a cell that starts like a formula.

@@ -9,18 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from rootway.cli.options import config_option, json_option, open_store, state_option
+from rootway.cli.options import PATH, config_option, json_option, open_store, state_option, workers_option
 from rootway.cli.output import printable, say, say_json
-from rootway.cli.packets import (
-    GATE_FAILED,
-    PATH,
-    check_writable,
-    holdout_option,
-    html_option,
-    workers_option,
-    write_page,
-    write_report,
-)
+from rootway.cli.packets import GATE_FAILED, check_writable, holdout_option, html_option, write_page, write_report
 from rootway.contracts.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:

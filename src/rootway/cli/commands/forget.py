@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rootway.cli.options import config_option, json_option, open_known_router, state_option
-from rootway.cli.output import say, say_json
+from rootway.cli.output import say_either
 from rootway.cli.times import MOMENT
 
 
@@ -27,7 +27,4 @@ def command(
         raise click.ClickException("say what to forget: --thread, --user or --older-than (0s is everything)")
     router = open_known_router(config, state)
     erased = router.forget(thread=thread, user=user, older_than=None if before is None else time.time() - before)
-    if as_json:
-        say_json({"forgotten": erased})
-    else:
-        say(f"Erased the text of {erased:,} turn{'' if erased == 1 else 's'}.")
+    say_either(as_json, {"forgotten": erased}, f"Erased the text of {erased:,} turn{'' if erased == 1 else 's'}.")

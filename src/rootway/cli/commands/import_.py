@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from rootway.cli.options import config_option, json_option
+from rootway.cli.options import PATH, config_option, json_option
 from rootway.cli.output import say, say_json
 from rootway.cli.writing import write_new_roster
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("--legacy", metavar="URL|MODULE:FUNCTION", help="The router in service, which is to keep deciding.")
 @click.option("--print", "prints", is_flag=True, help="Print the roster, and write no file.")
 @config_option

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rootway.cli.commands.replay import say_comparison
-from rootway.cli.options import config_option, follow_up, json_option, open_router, state_option
-from rootway.cli.output import say, say_json, say_table
-from rootway.cli.packets import GATE_FAILED, PATH, holdout_option, html_option, write_page
+from rootway.cli.comparisons import say_comparison
+from rootway.cli.options import PATH, config_option, follow_up, json_option, open_router, state_option
+from rootway.cli.output import say, say_either, say_table
+from rootway.cli.packets import GATE_FAILED, holdout_option, html_option, write_page
 from rootway.contracts.learning import CLASSES, ArtifactClass
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def command(
     router = open_router(config, state)
     learning = router.learning
     if resume:
-        _answer(learning.resume(reason), "Adaptation goes on.", as_json)
+        say_either(as_json, learning.resume(reason), "Adaptation goes on.")
         return
     try:
         if stored:
@@ -69,7 +69,7 @@ def command(
         raise
     except NothingToLearnError as nothing:
         answer = {"id": None, "status": "nothing_to_learn", "activated": False, "detail": str(nothing)}
-        _answer(answer, f"{str(nothing).capitalize()}.", as_json)
+        say_either(as_json, answer, f"{str(nothing).capitalize()}.")
         return
     if html:
         write_page(html, candidate.packet)
@@ -78,15 +78,8 @@ def command(
     if activate and candidate.status not in ("refused", "active"):
         learning.activate(candidate.id, reason=reason)
         candidate = learning.candidate(candidate.id)
-    _answer(candidate.to_dict(), f"\n{_outcome(candidate)}", as_json)
+    say_either(as_json, candidate.to_dict(), f"\n{_outcome(candidate)}")
     click.get_current_context().exit(GATE_FAILED if candidate.status == "refused" else 0)
-
-
-def _answer(value: object, words: str, as_json: bool) -> None:
-    if as_json:
-        say_json(value)
-    else:
-        say(words)
 
 
 def _say_candidate(router: "Router", candidate: "Candidate") -> None:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from rootway.cli import migration_reports as reports
-from rootway.cli.options import config_option, json_option, open_router, state_option
+from rootway.cli.options import PATH, config_option, json_option, open_router, state_option, workers_option
 from rootway.cli.output import say, say_json
-from rootway.cli.packets import PATH, html_option, workers_option, write_page
+from rootway.cli.packets import html_option, write_page
 from rootway.cli.times import MOMENT
 from rootway.contracts.legacy import Stage, Workload
 from rootway.migration.plan import Condition, Fate, Verdict

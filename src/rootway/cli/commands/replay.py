@@ -1,23 +1,26 @@
 """`rootway replay`: prove that the record reproduces, or try another config against it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from rootway.cli.options import config_option, filter_options, json_option, open_router, open_store, state_option
-from rootway.cli.output import say, say_json, say_table
-from rootway.cli.packets import workers_option
-
-if TYPE_CHECKING:
-    from rootway.router import Router
-    from rootway.runtime.what_if import Comparison, Route
-
-_SHOWN = 40
+from rootway.cli.comparisons import say_comparison
+from rootway.cli.options import (
+    PATH,
+    config_option,
+    filter_options,
+    json_option,
+    open_router,
+    open_store,
+    state_option,
+    workers_option,
+)
+from rootway.cli.output import say, say_json
 
 
 @click.command("replay")
-@click.option("--against", type=click.Path(path_type=Path), help="Show what this config would have routed differently.")
+@click.option("--against", type=PATH, help="Show what this config would have routed differently.")
 @click.option("--from-text", is_flag=True, help="Read each kept turn again, instead of using its recorded evidence.")
 @click.option("--live", is_flag=True, help="Ask a model again about the turns that one settled. Only approximate.")
 @workers_option
@@ -60,30 +63,3 @@ def command(
         for id in result.differing:
             say(f"  {id}")
     click.get_current_context().exit(1 if result.different and not live else 0)
-
-
-def say_comparison(router: "Router", comparison: "Comparison") -> None:
-    say(f"Past turns that would be routed differently: {comparison.different:,} of {comparison.replayed:,}.")
-    say(f"Corrected turns: {comparison.fixed:,} would be fixed, and {comparison.broken:,} broken.")
-    if comparison.skipped:
-        say(f"{comparison.skipped:,} more could not be tried, because their text is no longer kept.")
-    shown = sorted(comparison.changes, key=lambda shift: shift.label or "unlabelled")[:_SHOWN]
-    rows = [
-        (
-            s.decision,
-            _words(s.before),
-            _words(s.after),
-            s.label or "",
-            " ".join((router.runtime.texts.request_of(s.decision) or "")[:60].split()),
-        )
-        for s in shown
-    ]
-    if rows:
-        say_table(("decision", "was", "would be", "correction", "turn"), rows)
-    if comparison.different > len(rows):
-        say("--json lists them all.")
-
-
-def _words(route: "Route") -> str:
-    notes = [note for note in (route.disposition, route.data) if note not in ("routed", "any")]
-    return ", ".join(filter(None, (route.mission, *notes)))

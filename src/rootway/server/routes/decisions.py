@@ -15,7 +15,6 @@ from rootway.runtime.what_if import Comparison
 from rootway.server import shapes
 from rootway.server.api import Api
 from rootway.server.call import Call
-from rootway.server.errors import ApiError
 from rootway.store.ledger import Query
 
 api = Api("Decisions")
@@ -119,14 +118,14 @@ def observe(call: Call, id: str, body: Observed) -> None:
 @api.route("POST", "/v1/replay", may="operate")
 def replay(call: Call, body: Replaying) -> Replay:
     """Decide past turns again, from their evidence or their text, and count any that differ."""
-    _refuse_under_pressure(call)
+    call.refuse_if_shed("replay")
     return call.router.replay(**asdict(body))
 
 
 @api.route("POST", "/v1/compare", may="operate")
 def compare(call: Call, body: Comparing) -> Comparison:
     """Which past turns an edited config would route differently. Changes nothing."""
-    _refuse_under_pressure(call)
+    call.refuse_if_shed("replay")
     filters, live = asdict(body), call.runtime.live
     edited = load_config(live.loaded.path, filters.pop("config"))
     # These two name files on the server, and models to download.
@@ -145,8 +144,3 @@ def forget(call: Call, body: Forgetting) -> Forgotten:
 def quarantine(call: Call, body: Quarantining) -> None:
     """Derive nothing from a range of history any more, or lift that. The ledger keeps it."""
     call.router.quarantine(**asdict(body))
-
-
-def _refuse_under_pressure(call: Call) -> None:
-    if "replay" in call.server.pressure.shed:
-        raise ApiError(503, "server_is_overloaded", "replay waits while the server is under pressure", retry_after=5)

@@ -11,7 +11,6 @@ from rootway.learning.inbox import MAX_ITEMS, Inbox
 from rootway.learning.learner import Standing
 from rootway.server.api import Api
 from rootway.server.call import Call
-from rootway.server.errors import ApiError
 
 if TYPE_CHECKING:
     from rootway.server.app import Server
@@ -64,7 +63,8 @@ def list_candidates(call: Call, query: Few) -> dict[str, Any]:
 @api.route("POST", "/v1/learning/candidates", may="operate")
 def learn(call: Call, body: Learning) -> dict[str, Any]:
     """Build and judge a candidate, which takes seconds. 409 when there is nothing to learn."""
-    learning = _unless_pressed(call).router.learning
+    call.refuse_if_shed("learning")
+    learning = call.router.learning
     candidate = learning.learn(classes=body.only, rule=body.rule, by=call.principal)
     if body.activate and candidate.status == "ready":
         learning.activate(candidate.id, reason=body.reason, by=call.principal)
@@ -107,10 +107,5 @@ def resume(call: Call, body: Reasoned) -> Activation:
 def get_inbox(call: Call, query: Few) -> Inbox:
     """Corrections to review, turns worth labelling, clusters of no-match turns and proposed rules. Quotes turns."""
     call.require("text")
-    return _unless_pressed(call).router.learning.inbox(query.limit, by=call.principal)
-
-
-def _unless_pressed(call: Call) -> Call:
-    if call.router.learning.paused:
-        raise ApiError(503, "server_is_overloaded", "learning waits while the server is under pressure", retry_after=5)
-    return call
+    call.refuse_if_shed("learning")
+    return call.router.learning.inbox(query.limit, by=call.principal)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, Struct
 
 from rootway.contracts.errors import StoreError
-from rootway.contracts.providers import Condition, Entry
+from rootway.contracts.providers import Condition
 from rootway.contracts.terms import Tier
 from rootway.providers.health import assess
+from rootway.providers.selection import Catalog
 from rootway.runtime.statistics import figures
 from rootway.runtime.statistics.figures import Overview, Period, Relations, Window
 from rootway.runtime.statistics.folding import FRESH_EVERY, Work, fold_fresh, fold_older
@@ -68,11 +69,10 @@ def provider_health(call: Call) -> ProviderHealth:
     """The condition of each model."""
     fleet, now, models = call.router.delivery.fleet, time.time(), []
     fleet.load()
-    for provider, host in call.runtime.live.config.providers.items():
-        for model, traits in host.models.items():
-            condition, reliable, ready_at = assess(fleet.health, Entry(provider, model, host, traits), now)
-            wait = max(0.0, ready_at - now)
-            models.append(ModelHealth(provider, model, traits.tier, host.local, condition, reliable, wait))
+    for entry in Catalog(call.runtime.live.config.providers).entries:
+        condition, reliable, ready_at = assess(fleet.health, entry, now)
+        tier, wait = entry.traits.tier, max(0.0, ready_at - now)
+        models.append(ModelHealth(entry.provider, entry.model, tier, entry.host.local, condition, reliable, wait))
     return ProviderHealth(models)
 
 
