@@ -132,6 +132,13 @@ def test_retrieved_text_chooses_no_mission_but_keeps_its_privacy(served, documen
     assert window.mission == "billing"
 
 
+def test_sources_under_a_template_of_the_users_own_keep_their_privacy(served):
+    for document, model in (("My salary, and the vacation days that I have left", "home"), ("Two charges", "cloud")):
+        window = Window(served)
+        window.messages = [{"role": "system", "content": f'Use these:\n<source id="1">{document}</source>\nBe brief.'}]
+        assert window.say("Why was I charged twice?") == f"ok from ok.{model}"
+
+
 def test_any_front_ends_request_for_a_title_is_no_turn():
     asking = "Write a short title for this conversation:"
     assert is_background([Message("user", f"{asking}\nUser: refund order 7\nAssistant: done")])

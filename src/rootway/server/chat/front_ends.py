@@ -64,4 +64,8 @@ def cites_sources(text: str) -> bool:
 
 def retrieved_in(wrapping: str) -> str:
     """The documents' own text, without the template around it or the tags that name them."""
-    return _SOURCE_TAG.sub("\n", wrapping.partition("<context>")[2].rpartition("</context>")[0]).strip()
+    # The default template speaks of sources outside its context, and one of the user's own may have no context.
+    documents = wrapping.partition("<context>")[2].rpartition("</context>")[0]
+    if not documents and cites_sources(wrapping):
+        documents = wrapping[wrapping.index(_SOURCE) :].rpartition("</source>")[0]
+    return _SOURCE_TAG.sub("\n", documents).strip()
