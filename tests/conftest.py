@@ -5,8 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, Phase, settings
 
+from rootway.cli import main
 from tests.postgres import Postgres
 from tests.providers.fake import FakeProvider
 
@@ -53,3 +55,26 @@ def any_state(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "state")
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def rootway(tmp_path, monkeypatch):
+    """Runs the command line in a folder that holds the starter roster."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    run("init")
+    return run
+
+
+@pytest.fixture
+def edit_roster(tmp_path):
+    def edit(old, new, name="rootway.yaml"):
+        text = (tmp_path / "rootway.yaml").read_text()
+        assert old in text
+        (tmp_path / name).write_text(text.replace(old, new, 1))
+        return name
+
+    return edit

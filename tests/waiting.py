@@ -1,5 +1,6 @@
 """Waiting for a condition, never for a duration."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -16,3 +17,9 @@ def eventually(condition: Callable[[], T]) -> T:
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return value
+
+
+async def until(condition: Callable[[], object]) -> None:
+    async with asyncio.timeout(PATIENCE):
+        while not condition():
+            await asyncio.sleep(0.01)

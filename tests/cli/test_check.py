@@ -1,23 +1,6 @@
 import json
 
-import pytest
-from click.testing import CliRunner
-
-from rootway.cli import main
 from tests.providers.fake import FakeProvider
-
-
-@pytest.fixture
-def rootway(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    CliRunner().invoke(main, ["init"])
-    return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
-
-
-@pytest.fixture
-def edit_roster(rootway, tmp_path):
-    roster = tmp_path / "rootway.yaml"
-    return lambda old, new: roster.write_text(roster.read_text().replace(old, new, 1))
 
 
 def test_the_starter_is_clean(rootway, tmp_path):

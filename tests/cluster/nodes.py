@@ -15,6 +15,7 @@ import yaml
 from aiohttp import web
 
 from tests.postgres import free_port
+from tests.waiting import PATIENCE
 
 KEY = "the-clusters-operator-key"
 HEADERS = {"Authorization": f"Bearer {KEY}"}
@@ -97,7 +98,7 @@ class Node:
     def close(self) -> None:
         self.process.terminate()
         try:
-            self.process.wait(20)
+            self.process.wait(PATIENCE)
         finally:
             self.kill()
 

@@ -12,6 +12,7 @@ import pytest
 from tests.cluster.chaos import Clients, Witness
 from tests.cluster.nodes import HEADERS, Node, backends, write_roster
 from tests.cluster.wire import Wire
+from tests.waiting import PATIENCE
 
 
 class Faults:
@@ -60,7 +61,7 @@ async def storm(clients, witness, faults, plan, turns):
 
 async def receipts_by_decision(clients):
     """Once every receipt that a dead node left open has been closed."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while (await clients.call("GET", "/v1/receipts?state=attempted"))["receipts"]:
         assert time.monotonic() < deadline, "a receipt stays open"
         await asyncio.sleep(0.2)

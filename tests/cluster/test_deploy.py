@@ -17,7 +17,7 @@ from rootway.cli.commands.serve import command as serve
 from tests.postgres import free_port
 from tests.server.serving import KEY, bearer, running
 from tests.spine.support import DRAFT
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 FIRST_PIECE_SEEN = threading.Event()
@@ -25,7 +25,7 @@ FIRST_PIECE_SEEN = threading.Event()
 
 def writer(task):
     yield "First, "
-    yield "and then." if FIRST_PIECE_SEEN.wait(10) else "but it was held back."
+    yield "and then." if FIRST_PIECE_SEEN.wait(PATIENCE) else "but it was held back."
 
 
 def accepts(port):

@@ -13,10 +13,11 @@ from click.testing import CliRunner
 from rootway.cli import main
 from rootway.contracts.errors import ConfigError, StoreUnavailableError
 from rootway.store import admission, changes, leases
+from rootway.store.backends import postgresql
 from rootway.store.store import Store
 from tests.postgres import free_port
 from tests.spine.support import DRAFT, MEDICAL, REFUND, RESTART, write_roster
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 ACTS = []
 TERMS = {
@@ -48,7 +49,7 @@ async def test_a_frozen_database_fails_every_turn_closed_and_the_router_recovers
     wire.freeze()
     try:
         # Were each of these to wait its own two seconds for a connection, they would take minutes.
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(PATIENCE):
             results = await asyncio.gather(*(router.arun(RESTART, f"t{n}") for n in range(500)))
             with pytest.raises(StoreUnavailableError, match="does not answer"):
                 await router.aapprove(held.decision)
@@ -68,10 +69,9 @@ async def test_the_event_loop_never_waits_for_the_database(open_router, database
     assert (ACTS, threading.get_ident() in callers) == ([RESTART, REFUND], False)
 
 
-def test_a_statement_that_is_only_slow_is_waited_for(database, monkeypatch):
+def test_a_statement_that_is_only_slow_is_waited_for(database):
     with closing(Store(database)) as store, store.facts.session() as session:
-        monkeypatch.setattr(SILENCE, 1.0)
-        assert session.execute("SELECT 1 FROM pg_sleep(2)") == [(1,)]
+        assert session.execute(f"SELECT 1 FROM pg_sleep({postgresql.SILENCE + 1})") == [(1,)]
 
 
 def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database, monkeypatch):
@@ -91,7 +91,8 @@ def test_a_commit_that_waits_for_a_lost_replica_is_given_up(database, monkeypatc
 
 
 def test_of_several_hosts_the_one_that_answers_is_used(database):
-    Store(database.replace("@", f"@127.0.0.1:{free_port()},")).close()
+    with closing(Store(database.replace("@", f"@127.0.0.1:{free_port()},"))) as store:
+        assert changes.current_epoch(store.facts) == 0
 
 
 def test_connections_are_bounded_even_when_each_caller_needs_two(wire):

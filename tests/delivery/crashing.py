@@ -7,12 +7,12 @@ import os
 import signal
 import threading
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import ProxyHandler, build_opener
 
 from rootway.store.database import Session
+from tests.endpoint import Endpoint
+from tests.waiting import PATIENCE
 
 # Their statements come at any time, and would move the steps' numbers about.
 BACKGROUND = ("rootway-upkeep", "rootway-colony")
@@ -21,37 +21,19 @@ processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(["pytest", "aiohttp", "jsonschema", "psycopg", "rootway.router", __name__])
 
 
-class Bank:
+class Bank(Endpoint):
     """Pays whatever it is sent, and ignores idempotency keys: only the router can prevent a second payment."""
 
     def __init__(self):
+        super().__init__(self._pay)
         self.paid = defaultdict(list)
         self.after_paying = lambda: None
-        bank = self
 
-        class Teller(BaseHTTPRequestHandler):
-            def do_POST(self):
-                with suppress(ConnectionError, json.JSONDecodeError):  # The sender may die at any byte.
-                    task = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-                    bank.paid[task["text"]].append(task)
-                    bank.after_paying()
-                    self.send_response(200)
-                    self.end_headers()
-                    self.wfile.write(json.dumps({"text": f"Paid {len(bank.paid[task['text']])}"}).encode())
-
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Teller)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+    def _pay(self, request, body):
+        task = json.loads(body)
+        self.paid[task["text"]].append(task)
+        self.after_paying()
+        return 200, json.dumps({"text": f"Paid {len(self.paid[task['text']])}"}).encode()
 
 
 def pay(text: str, url: str) -> str:
@@ -101,6 +83,6 @@ def run_until_killed(open_router, errand, fatal_step, steps):
 def run_together(open_router, errands, barrier, results):
     with open_router() as router:
         for errand in errands:
-            barrier.wait(30)
+            barrier.wait(PATIENCE)
             result = errand.run(router)
             results.put((errand.text, result.status, result.text, result.decision.id, result.repeated))

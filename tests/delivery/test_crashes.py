@@ -14,6 +14,7 @@ from rootway import Router
 from tests.delivery.crashing import Bank, Errand, processes, run_together, run_until_killed
 from tests.providers.dialects import Say
 from tests.providers.fake import FakeProvider
+from tests.waiting import PATIENCE
 
 KINDS = ("plain", "keyed", "approved", "tool", "approved_tool")
 
@@ -64,7 +65,7 @@ class Scene:
         victim = processes.Process(target=run_until_killed, args=(self.open_router, errand, fatal_step, steps))
         self.bank.after_paying = victim.kill if at_the_bank else lambda: None
         victim.start()
-        victim.join(60)
+        victim.join(PATIENCE)
         self.bank.after_paying = lambda: None
         assert victim.exitcode in (0, -signal.SIGKILL)
         return errand, steps.value, victim.exitcode != 0
@@ -144,10 +145,10 @@ def test_one_request_from_three_processes_at_once_has_one_effect_and_one_result(
         worker.start()
     seen = defaultdict(list)
     for _ in range(3 * len(errands)):
-        text, *result = results.get(timeout=60)
+        text, *result = results.get(timeout=PATIENCE)
         seen[text].append(result)
     for worker in workers:
-        worker.join(30)
+        worker.join(PATIENCE)
     for errand in errands:
         assert len(scene.bank.paid[errand.text]) == 1
         decision = seen[errand.text][0][2]

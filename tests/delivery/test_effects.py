@@ -14,7 +14,8 @@ from rootway.contracts.execution import Ask
 from rootway.contracts.turn import Turn
 from rootway.store import content, receipts
 from tests.delivery.desk import trace
-from tests.workers.support import refusing_url, until
+from tests.waiting import PATIENCE, until
+from tests.workers.support import refusing_url
 
 REFUND = "Refund order 1182"
 BY_BOT = {"agents": ["bot"]}
@@ -196,7 +197,7 @@ async def test_a_caller_who_leaves_while_the_claim_is_being_taken_leaves_nothing
 
     def slowly(*arguments):
         taking.set()
-        left.wait(10)
+        left.wait(PATIENCE)
         other = claim(*arguments)
         taken.set()
         return other
@@ -211,7 +212,7 @@ async def test_a_caller_who_leaves_while_the_claim_is_being_taken_leaves_nothing
     left.set()
     await asyncio.wait([task])
     await until(taken.is_set)
-    result = await asyncio.wait_for(start(), 10)
+    result = await asyncio.wait_for(start(), PATIENCE)
     assert (result.status, len(seen)) == (("failed", 0) if approval else ("completed", 1))
     assert router.receipts("planned") == []
 

@@ -10,8 +10,8 @@ import pytest
 from rootway.contracts.chat import ChatRequest, Message, ToolSpec
 from tests.delivery.desk import calls, trace
 from tests.providers.dialects import Say
+from tests.waiting import until
 from tests.workers import mcp_server
-from tests.workers.support import until
 
 REFUND = "Refund order 1182"
 

@@ -3,9 +3,7 @@
 import json
 import os
 import shutil
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import yaml
@@ -14,6 +12,7 @@ from rootway import Router
 from rootway.config import load_config
 from tests.docs.blocks import ROOT, texts
 from tests.docs.reader import ROSTER
+from tests.endpoint import Endpoint
 from tests.postgres import program
 
 
@@ -82,21 +81,13 @@ RESULTS = {
 
 
 def an_agents_reply(reader, text):
-    class Agent(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(text.encode())
-
-    with HTTPServer(("127.0.0.1", 0), Agent) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
+    with Endpoint(lambda *_: (200, text.encode())) as server:
         roster = {
             "missions": {
                 "desk": {"description": "A.", "agents": ["bot"]},
                 "legal": {"description": "B.", "reply": "."},
             },
-            "agents": {"bot": {"http": f"http://127.0.0.1:{server.server_port}"}},
+            "agents": {"bot": {"http": server.url}},
         }
         with Router(load_config(ROSTER, yaml.safe_dump(roster)), ":memory:") as router:
             assert json.loads(text)["text"] in router.run("hello", mission="desk").text

@@ -3,15 +3,14 @@
 import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.endpoint import Endpoint
+from tests.waiting import PATIENCE
 
 
-class FakeAgents(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class FakeAgents(Endpoint):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(self._answer)
         self.tasks: list[tuple[str, dict]] = []
         self.failing: set[str] = set()
         self.markers: dict[str, list] = {}
@@ -19,32 +18,15 @@ class FakeAgents(ThreadingHTTPServer):
         self.may_answer = threading.Event()
         self.may_answer.set()
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
     def reached(self) -> list[str]:
         """Who was given a task since the last call."""
         tasks, self.tasks = self.tasks, []
         return [name for name, _ in tasks]
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        agents, name = self.server, self.path[1:]
-        agents.tasks.append((name, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        agents.may_answer.wait(60)
-        time.sleep(agents.seconds)
-        body = json.dumps({"text": name, "markers": agents.markers.get(name, [])}).encode()
-        self.send_response(500 if name in agents.failing else 200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+    def _answer(self, request, body):
+        name = request.path[1:]
+        self.tasks.append((name, json.loads(body)))
+        self.may_answer.wait(PATIENCE)
+        time.sleep(self.seconds)
+        reply = {"text": name, "markers": self.markers.get(name, [])}
+        return 500 if name in self.failing else 200, json.dumps(reply).encode()

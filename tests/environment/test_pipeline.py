@@ -10,8 +10,7 @@ from rootway.environment.placement import TYPES
 from tests.environment.fake_agents import FakeAgents
 from tests.environment.rosters import AGENTS, write_roster
 from tests.server.serving import running
-from tests.waiting import eventually
-from tests.workers.support import until
+from tests.waiting import eventually, until
 
 TURN = "Summarize this report"
 

@@ -11,6 +11,7 @@ from rootway.contracts.errors import ConfigError, InputError
 from rootway.contracts.turn import Principal
 from tests.migration import keywords
 from tests.migration.desk import CHARGED, DEPLOY, MISSIONS, PRINTER, RESET, put_at
+from tests.waiting import PATIENCE
 
 
 def test_the_legacy_choice_stands_and_claims_nothing_that_it_did_not_say(router):
@@ -88,7 +89,7 @@ def raises(text):
 def test_its_failure_is_a_router_failure_and_never_goes_back_to_rootway(desk, answer, cause):
     desk.write(timeout=60 if answer else 0.3)
     router, released = desk.open(), threading.Event()
-    keywords.instead.append(answer or (lambda text: released.wait(60)))
+    keywords.instead.append(answer or (lambda text: released.wait(PATIENCE)))
     result = router.run(CHARGED)
     released.set()
     assert (result.status, result.decision.disposition) == ("failed", "router_failure")

@@ -16,7 +16,8 @@ from rootway.providers.chain import describe
 from tests.providers.dialects import Say
 from tests.providers.fake import ERRORS
 from tests.providers.support import ANSWER, HELLO, STRUCTURED, Heard, catalog_of, entry_of, plan_for, serve
-from tests.workers.support import refusing_url, skip_time, until
+from tests.waiting import until
+from tests.workers.support import refusing_url, skip_time
 
 pytestmark = pytest.mark.parametrize("api", WIRES)
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])

@@ -6,12 +6,10 @@ import re
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -22,6 +20,7 @@ from rootway import Router
 from rootway.cli import main
 from rootway.contracts.errors import RootwayError
 from rootway.server.listening import listen
+from tests.endpoint import Endpoint
 from tests.server.chatting import client, user
 from tests.server.serving import KEY, bearer
 from tests.waiting import PATIENCE, eventually
@@ -121,23 +120,20 @@ def test_a_pool_of_connections_is_spread_over_the_workers_and_the_port_is_theirs
 def test_sighup_reloads_and_spans_reach_a_collector(write_config):
     exported = []
 
-    class Collector(BaseHTTPRequestHandler):
-        def do_POST(self):
-            exported.append(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response(200)
-            self.end_headers()
+    def collect(request, body):
+        exported.append(body)
+        return 200, b""
 
-    with HTTPServer(("127.0.0.1", 0), Collector) as collector:
-        threading.Thread(target=collector.serve_forever, daemon=True).start()
-        endpoint = f"http://127.0.0.1:{collector.server_port}"
-        with serving(write_config(), key=KEY, OTEL_EXPORTER_OTLP_ENDPOINT=endpoint) as (process, url):
-            with client(url) as sdk:
-                sdk.chat.completions.create(model="auto", messages=CHARGED)
-            process.send_signal(signal.SIGHUP)
-            assert any("reloaded" in line for line in process.stderr)
-            process.terminate()
-            assert process.wait(PATIENCE) == 0
-        collector.shutdown()
+    with (
+        Endpoint(collect) as collector,
+        serving(write_config(), key=KEY, OTEL_EXPORTER_OTLP_ENDPOINT=collector.url) as (process, url),
+    ):
+        with client(url) as sdk:
+            sdk.chat.completions.create(model="auto", messages=CHARGED)
+        process.send_signal(signal.SIGHUP)
+        assert any("reloaded" in line for line in process.stderr)
+        process.terminate()
+        assert process.wait(PATIENCE) == 0
     assert b"chat ok.cloud" in b"".join(exported)
 
 

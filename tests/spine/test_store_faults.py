@@ -19,7 +19,7 @@ from rootway.store import schema
 from rootway.store.backends import SQLite
 from rootway.store.store import Store
 from tests.spine.support import REFUND, RESTART, write_roster
-from tests.waiting import eventually
+from tests.waiting import PATIENCE, eventually
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ def quick_to_recover(monkeypatch):
 @contextmanager
 def locked(router, state):
     router.runtime.recorder.flush()
-    with closing(sqlite3.connect(state / "ledger.db", timeout=60, isolation_level=None)) as connection:
+    with closing(sqlite3.connect(state / "ledger.db", timeout=PATIENCE, isolation_level=None)) as connection:
         connection.execute("BEGIN EXCLUSIVE")
         # Only while the wait is known to be in vain: at other times a busy machine can make a short one fail.
         with pytest.MonkeyPatch.context() as patch:
@@ -178,7 +178,7 @@ if os.fork() == 0:
     os._exit(0)
 os.wait()
 """
-    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True, timeout=60)
+    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True, timeout=PATIENCE)
     assert [decision.disposition for decision in open_router(state).decisions()] == ["routed", "control"]
 
 

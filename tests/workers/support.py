@@ -10,6 +10,7 @@ from typing import Any
 import uvicorn
 
 from rootway.contracts.work import Failure, Task
+from tests.waiting import PATIENCE
 
 PRIVATE = "my card is 4111-1111"
 
@@ -24,12 +25,6 @@ def verdict(result: object) -> tuple[str, str]:
     assert isinstance(result, Failure), result
     assert "4111" not in result.detail
     return result.kind, result.done
-
-
-async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 def skip_time(loop: asyncio.AbstractEventLoop, seconds: float) -> None:
@@ -57,4 +52,4 @@ def serving(make_app: Callable[[str], Any]) -> Iterator[str]:
             yield url
         finally:
             server.should_exit = True
-            thread.join(10)
+            thread.join(PATIENCE)

@@ -5,8 +5,9 @@ from uuid import uuid4
 import pytest
 
 from rootway.contracts.work import Answer, Rejection, Said
+from tests.waiting import until
 from tests.workers import a2a_server, support
-from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, until, verdict
+from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, verdict
 
 
 def task(text, **fields):

@@ -11,7 +11,8 @@ from rootway.config import load_config
 from rootway.contracts.work import Answer, Rejection, Said
 from tests.providers.dialects import Say
 from tests.providers.fake import FakeProvider
-from tests.workers.support import task, until
+from tests.waiting import until
+from tests.workers.support import task
 
 ROOT = Path(__file__).parents[2]
 HISTORY = (Said("user", "earlier question"), Said("assistant", "earlier answer"))

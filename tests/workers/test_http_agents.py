@@ -8,7 +8,8 @@ from aiohttp.test_utils import RawTestServer
 
 from rootway.contracts.markers import MarkerView
 from rootway.contracts.work import MAX_REPLY_BYTES, Answer, Handoff, Rejection, Said
-from tests.workers.support import refusing_url, task, until, verdict
+from tests.waiting import until
+from tests.workers.support import refusing_url, task, verdict
 
 MARKER = MarkerView(
     id="m",

@@ -13,8 +13,9 @@ from starlette.responses import Response
 from rootway.adapters.tools import Toolbox
 from rootway.contracts.work import ToolOutput
 from rootway.contracts.workers import Agent, Tool, ToolRule
+from tests.waiting import until
 from tests.workers import mcp_server
-from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, until, verdict
+from tests.workers.support import PRIVATE, refusing_url, serving, skip_time, verdict
 
 COMMAND = (sys.executable, mcp_server.__file__)
 

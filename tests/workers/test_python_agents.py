@@ -9,7 +9,8 @@ from rootway.adapters.http import Http
 from rootway.adapters.workers import Workers
 from rootway.contracts.work import Answer, Handoff, Rejection
 from rootway.contracts.workers import Agent
-from tests.workers.support import skip_time, task, until, verdict
+from tests.waiting import PATIENCE, until
+from tests.workers.support import skip_time, task, verdict
 
 HEAD = "import asyncio, sys, threading, time\nfrom rootway.contracts.work import *\n"
 
@@ -179,4 +180,4 @@ def test_the_running_script_is_not_run_again_and_a_hung_function_does_not_keep_i
         print(asyncio.run(workers.run("bot", task)).kind)
         """
     )
-    assert subprocess.check_output([sys.executable, tmp_path / "desk.py"], text=True, timeout=60) == "timeout\n"
+    assert subprocess.check_output([sys.executable, tmp_path / "desk.py"], text=True, timeout=PATIENCE) == "timeout\n"
