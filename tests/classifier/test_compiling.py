@@ -13,6 +13,8 @@ import pytest
 from rootway.adapters import array_cache
 from rootway.adapters.model_files import find_file
 from rootway.contracts.reasoning import Encoders
+from rootway.routing.classifier import scripts, words
+from rootway.runtime import compiling
 from rootway.runtime.compiling import compile_scorers, held_out
 from tests.classifier.rosters import BILLING, SUPPORT, TWO, config_of, scorers_of
 
@@ -53,6 +55,17 @@ def test_only_new_examples_are_encoded(cache, encoder):
     assert counting.texts == ["Send my invoice"]
     assert verdicts(cached) == verdicts(cold)
     assert not any(path.stat().st_mode & 0o077 for path in (cache, *cache.iterdir()))
+
+
+def test_vectors_from_spelling_are_not_kept_across_versions(cache, monkeypatch):
+    missions = {"billing": {"examples": ["我要退款"]}, "support": {"examples": ["应用打不开"]}}
+    scorers_of(missions)
+    for module in (compiling, scripts):
+        monkeypatch.setattr(module, "VERSION", "next")
+    monkeypatch.setattr(words, "grams_of", lambda word: [f"<{word}>"])
+    upgraded = verdicts(scorers_of(missions), "请帮我退款")
+    shutil.rmtree(cache)
+    assert upgraded == verdicts(scorers_of(missions), "请帮我退款")
 
 
 @pytest.mark.parametrize(

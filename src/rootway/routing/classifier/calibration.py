@@ -29,9 +29,9 @@ class Scale(NamedTuple):
     weights: Clues
 
 
-WORDS_ALONE: Final = Scale(11.75, Clues(-3.57, 10.82, 1.43, -1.8, -1.32))
-FAST: Final = Scale(11.25, Clues(-4.34, 10.36, 1.57, -2.7, -1.22))
-DEEP: Final = Scale(12.25, Clues(-4.08, 11.66, 1.32, -1.8, -1.31))
+WORDS_ALONE: Final = Scale(12.0, Clues(-3.63, 11.27, 1.36, -1.83, -1.38))
+FAST: Final = Scale(11.5, Clues(-4.24, 10.28, 1.65, -2.54, -1.26))
+DEEP: Final = Scale(12.25, Clues(-4.08, 11.79, 1.3, -1.83, -1.35))
 SCALES: Final = (WORDS_ALONE, FAST, DEEP)
 _NOISE: Final = 0.24
 

@@ -66,7 +66,8 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
     )
     sources = np.array([members[0] if len(members) == 1 else -1 for members in groups])
     texts = [[word for member in members for word in words[member]] for members in groups]
-    index = build_index(texts, _pooled(meanings, groups), 2 * _AXES if missions > MANY_MISSIONS else _AXES)
+    meanings = _pooled(meanings, groups)
+    index = build_index(texts, meanings, _axes(meanings, rows))
     overlaps, cosines = mutual_overlaps(index), index.meanings @ index.meanings.T
     encoded = _pooled(likeness, groups)
     kernel = kernel_for(_kinship(encoded, rows), missions > MANY_MISSIONS and _rivalry(encoded, rows) > _CROWDED)
@@ -96,6 +97,13 @@ def _useful(offsets: NDArray[np.int64], said: NDArray[np.bool_], likeness: Float
 
 def _pooled(vectors: Floats, groups: Sequence[NDArray[np.int64]]) -> Floats:
     return unit_rows(np.array([vectors[members].sum(0) for members in groups]))
+
+
+def _axes(meanings: Floats, rows: _Rows) -> Floats:
+    """A small roster's rows count for more than the background's, or the axes would describe that and not them."""
+    own = rows.labels < rows.missions
+    weights = np.where(own, max(2 * (~own).sum() / own.sum(), 1) ** 0.5, 1).astype(np.float32)
+    return main_axes(meanings * weights[:, None])[: 2 * _AXES if rows.missions > MANY_MISSIONS else _AXES]
 
 
 def _kinship(vectors: Floats, rows: _Rows) -> float:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
-from rootway.routing.classifier.algebra import inverse_length, main_axes, sum_of
+from rootway.routing.classifier.algebra import inverse_length, sum_of
 from rootway.routing.classifier.spelling import Speller
 from rootway.routing.classifier.words import SpelledVectors, WordVectors, grams_of, is_latin
 
@@ -58,7 +58,7 @@ def meanings_of(texts: Sequence[Collection[str]], vectors: WordVectors) -> Float
     return unit_rows(totals)
 
 
-def build_index(texts: Sequence[Iterable[str]], meanings: Floats, axis_count: int) -> Index:
+def build_index(texts: Sequence[Iterable[str]], meanings: Floats, axes: Floats) -> Index:
     column: dict[str, int] = {}
     columns_of = cache(lambda word: [column.setdefault(gram, len(column)) for gram in grams_of(word)])
     counts = [Counter(gram for word in words for gram in columns_of(word)) for words in texts]
@@ -70,8 +70,7 @@ def build_index(texts: Sequence[Iterable[str]], meanings: Floats, axis_count: in
     weights *= rarity[columns] / np.sqrt(np.bincount(rows, weights**2))[rows]
     order = columns.argsort(kind="stable")
     grams = np.frombuffer("\n".join(column).encode(), np.uint8)
-    starts, axes = np.append(0, holders.cumsum()), main_axes(meanings)[:axis_count]
-    return Index(grams, rarity, starts, rows[order], weights[order], axes, meanings @ axes.T)
+    return Index(grams, rarity, np.append(0, holders.cumsum()), rows[order], weights[order], axes, meanings @ axes.T)
 
 
 def mutual_overlaps(index: Index) -> Floats:

@@ -5,6 +5,7 @@ from typing import Final
 
 from rootway.contracts.reasoning import Encoder, Floats
 from rootway.routing.classifier.lexicon import meanings_of
+from rootway.routing.classifier.tables import VERSION
 from rootway.routing.classifier.words import SpelledVectors, is_latin, words_of
 
 _UNRELATED: Final = (
@@ -26,7 +27,7 @@ class _LatinEncoder:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self.id = f"{encoder.id} latin"
+        self.id = f"{encoder.id} latin {VERSION}"
 
     def encode(self, texts: Sequence[str]) -> Floats:
         vectors = self._encoder.encode(texts)

@@ -11,8 +11,8 @@ from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier.kernels import Kernel
 from rootway.routing.classifier.lexicon import Index
 
-VERSION: Final = 12
-"""Raise it with any change in this package that moves a score: it is part of the tables' address."""
+VERSION: Final = 13
+"""Raise it with any change in this package that moves a score: it is part of the address of all that is cached."""
 
 MANY_MISSIONS: Final = 200
 _THOROUGH_MISSIONS: Final = 8
