@@ -1,16 +1,34 @@
 """A recorded choice of agent, for people and for JSON."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from rootway.agents.ranking import BANDS, PULL, Place, intensity, normalised, rank, strongest_weight, trusted
+from rootway.agents.ranking import BANDS, PULL, intensity, normalised, rank, strongest_weight, trusted
 from rootway.agents.trust import score_at
 from rootway.contracts.choice import AgentChoice, Standing
 from rootway.contracts.markers import CUTOFF
 
 
+class _Ranked(NamedTuple):
+    """A `Place` with its parts named. The ranking itself keeps to plain tuples, which are quicker to make."""
+
+    band: int
+    warning: float
+    negated_score: float
+    name: str
+    standing: Standing
+
+    @property
+    def score(self) -> float:
+        return -self.negated_score
+
+    @property
+    def trouble(self) -> tuple[int, float]:
+        return self.band, self.warning
+
+
 def choice_to_dict(choice: AgentChoice) -> dict[str, Any]:
     places = _places(choice)
-    strongest = strongest_weight([place[4] for place in places])
+    strongest = strongest_weight([place.standing for place in places])
     return {
         "agent": choice.order[0] if choice.order else None,
         "order": list(choice.order),
@@ -58,28 +76,35 @@ def reason_for(choice: AgentChoice) -> str:
     return f"{choice.order[0]} was chosen for {choice.capability}{fallback}: {_grounds(choice, _places(choice))}."
 
 
-def _grounds(choice: AgentChoice, places: list[Place]) -> str:
+def _grounds(choice: AgentChoice, places: list[_Ranked]) -> str:
     if len(places) == 1:
         return "it was the only eligible agent"
     if choice.probe:
-        return f"it was due another try, ahead of {places[0][3]}"
+        return f"it was due another try, ahead of {places[0].name}"
     first, second = places[:2]
-    best = min(places[1:], key=lambda place: place[2])
-    if best[:2] != first[:2] and (best[2] <= first[2] or second[:2] != first[:2]):
-        markers = _markers(best[4], choice.at)
+    best = max(places[1:], key=lambda place: place.score)
+    if best.trouble != first.trouble and (best.score >= first.score or second.trouble != first.trouble):
+        markers = _markers(best.standing, choice.at)
         worst = max((kind for kind in markers if PULL[kind] < 0), key=markers.__getitem__)
-        how = "higher, but" if best[2] < first[2] else "the same, but" if best[2] == first[2] else "lower, and"
-        band = ("more " if best[0] == first[0] else "") + BANDS[best[0]]
-        return f"{best[3]} scored {how} was {band} ({worst} {markers[worst]:.2f})"
-    if first[:4] > second[:4]:
-        return f"its score was close to that of {second[3]}, and its markers were better"
-    if first[:3] == second[:3]:
-        return f"it tied with {second[3]}, and comes first by name"
+        how = (
+            "higher, but"
+            if best.score > first.score
+            else "the same, but"
+            if best.score == first.score
+            else "lower, and"
+        )
+        band = ("more " if best.band == first.band else "") + BANDS[best.band]
+        return f"{best.name} scored {how} was {band} ({worst} {markers[worst]:.2f})"
+    if first > second:
+        return f"its score was close to that of {second.name}, and its markers were better"
+    if (first.trouble, first.score) == (second.trouble, second.score):
+        return f"it tied with {second.name}, and comes first by name"
     return "it had the best score"
 
 
-def _places(choice: AgentChoice) -> list[Place]:
-    return rank(trusted(choice.standings, choice.blend.trust_floor, choice.at), choice.blend, choice.at)
+def _places(choice: AgentChoice) -> list[_Ranked]:
+    eligible = trusted(choice.standings, choice.blend.trust_floor, choice.at)
+    return list(map(_Ranked._make, rank(eligible, choice.blend, choice.at)))
 
 
 def _markers(standing: Standing, now: float) -> dict[str, float]:

@@ -67,7 +67,8 @@ class HebbianRouter:
             standings = [self._standing(name, capability) for name in self._active(capability)]
             if eligible := trusted(standings, self.blend.trust_floor, now):
                 strongest = strongest_weight(eligible)
-                scores = [_score(place[4], -place[2], strongest, now) for place in rank(eligible, self.blend, now)]
+                places = rank(eligible, self.blend, now)
+                scores = [_score(standing, -negated, strongest, now) for _, _, negated, _, standing in places]
                 fell_from = None if capability == required else required
                 return RoutingDecision(scores[0].name, capability, self.blend.alpha, self.blend.beta, fell_from, scores)
         fallback = f", nor the fallback {self.fallback_capability!r}" if required and self.fallback_capability else ""

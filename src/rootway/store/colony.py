@@ -1,7 +1,7 @@
 """The facts behind weights, trust and markers, and what is derived from them for people to read."""
 
 from collections.abc import Sequence
-from typing import Final, Literal
+from typing import Final, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -115,6 +115,19 @@ _PRUNE = (
 )
 
 
+class StoredBatch(NamedTuple):
+    seq: int
+    id: str
+    at: float
+    body: bytes | None
+
+
+class StoredCheckpoint(NamedTuple):
+    seq: int
+    rules: int
+    body: bytes
+
+
 class ColonyStore:
     def __init__(self, database: Database, workspace: str) -> None:
         self._database = database
@@ -126,16 +139,15 @@ class ColonyStore:
         with self._database.session(durable=durable) as session:
             return bool(session.run(_APPEND, self._here | {"seq": seq, "batch": batch, "at": at, "body": body}))
 
-    def read(self, seq: int) -> list[Row]:
-        """A page of (seq, batch, at, body). It starts with `seq` itself, without its body, if that still exists."""
-        return self._database.run(_READ, self._here | {"seq": seq})
+    def read(self, seq: int) -> list[StoredBatch]:
+        """A page. It starts with `seq` itself, without its body, if that still exists."""
+        return list(map(StoredBatch._make, self._database.run(_READ, self._here | {"seq": seq})))
 
     def save_checkpoint(self, name: CheckpointName, seq: int, rules: int, body: bytes) -> None:
         self._database.run(_SAVE, self._here | {"name": name, "seq": seq, "rules": rules, "body": body})
 
-    def checkpoint(self, name: CheckpointName) -> Row | None:
-        """(seq, rules, body)"""
-        return next(iter(self._database.run(_LOAD, self._here | {"name": name})), None)
+    def checkpoint(self, name: CheckpointName) -> StoredCheckpoint | None:
+        return next(map(StoredCheckpoint._make, self._database.run(_LOAD, self._here | {"name": name})), None)
 
     def add_derived(self, numbered_events: Sequence[Row], samples: Sequence[Row]) -> None:
         """Rows without their workspace. Adding them twice does no harm."""

@@ -1,11 +1,12 @@
 """The payloads of markers. They may quote a user, so they live in the content store, and not in the ledger."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Column, Double, Integer, LargeBinary, Table, bindparam, select
 
 from rootway.store.database import Database
-from rootway.store.statements import Id, Row, Statement, metadata
+from rootway.store.statements import Id, Statement, metadata
 
 notes = Table(
     "marker_notes",
@@ -22,15 +23,23 @@ _EXPIRE = Statement(notes.delete().where(notes.c.expires <= bindparam("now")))
 _FORGET = Statement(notes.delete().where(notes.c.decision == bindparam("decision")))
 
 
+class Note(NamedTuple):
+    id: str
+    decision: str | None
+    expires: float
+    private: int
+    payload: bytes
+
+
 class NoteStore:
     def __init__(self, content: Database) -> None:
         self._content = content
 
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[Note]) -> None:
         self._content.append(notes, notes.c.keys(), rows)
 
-    def get(self, note: str) -> Row | None:
-        return next(iter(self._content.run(_GET, {"id": note})), None)
+    def get(self, note: str) -> Note | None:
+        return next(map(Note._make, self._content.run(_GET, {"id": note})), None)
 
     def expire(self, now: float) -> None:
         self._content.run(_EXPIRE, {"now": now})

@@ -20,8 +20,7 @@ from rootway.environment import Environment, Roster
 from rootway.environment.facts import Event, Fact
 from rootway.environment.fold import fold
 from rootway.environment.state import RULES_VERSION, Checkpoint, State
-from rootway.store.colony import PAGE, CheckpointName, ColonyStore
-from rootway.store.statements import Row
+from rootway.store.colony import PAGE, CheckpointName, ColonyStore, StoredBatch
 
 MAX_UNWRITTEN: Final = 100_000
 _FACTS_TO_A_CHECKPOINT: Final = 10_000
@@ -100,7 +99,7 @@ class SharedLedger:
 
     def rebuild(self) -> tuple[int, bool]:
         """Fold every fact afresh and use the result. Returns their number, and whether it matched the state in use."""
-        seq, state, count = self._fold_base(lambda row: row[0] <= self._seq)
+        seq, state, count = self._fold_base(lambda row: row.seq <= self._seq)
         if seq != self._seq:
             raise StoreUnavailableError(_PRUNED)
         with self.lock:
@@ -113,7 +112,7 @@ class SharedLedger:
 
     def prune(self, facts_before: float, reports_before: float) -> None:
         """Fold some of the older facts into the base checkpoint and delete them, with older events and history."""
-        seq, state, count = self._fold_base(lambda row: row[2] < facts_before, _FACTS_TO_A_PRUNE)
+        seq, state, count = self._fold_base(lambda row: row.at < facts_before, _FACTS_TO_A_PRUNE)
         if count:
             self._store.prune(seq, RULES_VERSION, msgspec.msgpack.encode(state.checkpoint()), reports_before)
 
@@ -136,18 +135,18 @@ class SharedLedger:
             if not self._loaded or not self._follows(rows := self._store.read(self._seq)):
                 seq, fresh = self._start("latest")
                 rows = self._read_from(seq)
-                self._seq, self._head, self._loaded = seq, rows[0][1] if rows else None, True
+                self._seq, self._head, self._loaded = seq, rows[0].id if rows else None, True
             batches = [(seq, batch, _decoded(seq, body)) for seq, batch, _, body in rows if body is not None]
             if batches or fresh:
                 self._settle(batches, fresh)
             if len(rows) < PAGE:
                 return
 
-    def _follows(self, rows: list[Row]) -> bool:
+    def _follows(self, rows: list[StoredBatch]) -> bool:
         """False if our last batch is gone: it was pruned, or the store went back to an earlier moment."""
         if not self._seq:
-            return not rows or rows[0][0] == 1
-        return bool(rows) and rows[0][:2] == (self._seq, self._head)
+            return not rows or rows[0].seq == 1
+        return bool(rows) and (rows[0].seq, rows[0].id) == (self._seq, self._head)
 
     def _settle(self, batches: list[tuple[int, str, list[Fact]]], fresh: State | None) -> None:
         with self.lock:
@@ -190,33 +189,33 @@ class SharedLedger:
         """The state of a checkpoint. The base stands in for a latest one that is older, damaged or of other rules."""
         base = self._store.checkpoint("base")
         latest = self._store.checkpoint("latest") if name == "latest" else None
-        if latest and latest[1] == RULES_VERSION and not (base and base[0] > latest[0]):
+        if latest and latest.rules == RULES_VERSION and not (base and base.seq > latest.seq):
             try:
-                return latest[0], State(msgspec.msgpack.decode(latest[2], type=Checkpoint))
+                return latest.seq, State(msgspec.msgpack.decode(latest.body, type=Checkpoint))
             except msgspec.DecodeError:
                 log.warning("the colony's latest checkpoint is damaged, so its facts are folded again")
         try:
-            return (base[0], State(msgspec.msgpack.decode(base[2], type=Checkpoint))) if base else (0, State())
+            return (base.seq, State(msgspec.msgpack.decode(base.body, type=Checkpoint))) if base else (0, State())
         except msgspec.DecodeError as error:
             raise StoreError(f"the colony's base checkpoint is damaged ({error}); restore it from a backup") from None
 
-    def _fold_base(self, wanted: Callable[[Row], bool], most: float = inf) -> tuple[int, State, int]:
+    def _fold_base(self, wanted: Callable[[StoredBatch], bool], most: float = inf) -> tuple[int, State, int]:
         """The base checkpoint with the batches after it, while they are wanted: their last number, state and facts."""
         (seq, state), count = self._start("base"), 0
-        while rows := [row for row in self._read_from(seq) if row[3] is not None]:
-            for row in rows:
+        while rows := [(row, row.body) for row in self._read_from(seq) if row.body is not None]:
+            for row, body in rows:
                 if count >= most or not wanted(row):
                     return seq, state, count
-                seq, facts = row[0], _decoded(row[0], row[3])
+                seq, facts = row.seq, _decoded(row.seq, body)
                 count += len(facts)
                 for fact in facts:
                     fold(state, fact)
         return seq, state, count
 
-    def _read_from(self, seq: int) -> list[Row]:
+    def _read_from(self, seq: int) -> list[StoredBatch]:
         """The page after a checkpoint. Folding on across a gap would give a wrong state, and save it."""
         rows = self._store.read(seq)
-        if rows and rows[0][0] > max(seq, 1):
+        if rows and rows[0].seq > max(seq, 1):
             raise StoreUnavailableError(_PRUNED)
         return rows
 

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.markers import MarkerView
-from rootway.store.notes import NoteStore
-from rootway.store.statements import Row
+from rootway.store.notes import Note, NoteStore
 
 REFERENCE: Final = "$note"
 ANY_TURN: Final = ""
@@ -27,7 +26,7 @@ def is_reference(payload: dict[str, Any]) -> bool:
 class Payloads:
     def __init__(self, store: NoteStore) -> None:
         self.store = store
-        self._held: dict[str, Row] = {}
+        self._held: dict[str, Note] = {}
 
     def reference(self) -> dict[str, Any]:
         return {REFERENCE: secrets.token_hex(12)}
@@ -38,19 +37,19 @@ class Payloads:
         """A private payload comes from a local agent, which may have seen a `local_only` turn."""
         if len(self._held) >= _HELD:
             self._held.pop(next(iter(self._held.copy())), None)
-        note = reference[REFERENCE]
-        self._held[note] = note, decision, expires, int(private), msgspec.json.encode(payload)
+        id = reference[REFERENCE]
+        self._held[id] = Note(id, decision, expires, int(private), msgspec.json.encode(payload))
 
     def write(self) -> None:
-        if rows := list(self._held.values()):
-            self.store.add(rows)
-            for row in rows:
-                self._held.pop(row[0], None)
+        if notes := list(self._held.values()):
+            self.store.add(notes)
+            for note in notes:
+                self._held.pop(note.id, None)
 
     def forget(self, decisions: set[str]) -> None:
-        for row in list(self._held.values()):
-            if row[1] in decisions:
-                self._held.pop(row[0], None)
+        for note in list(self._held.values()):
+            if note.decision in decisions:
+                self._held.pop(note.id, None)
         self.store.forget(decisions)
 
     def opened(self, view: MarkerView, now: float, *, private_too: bool) -> MarkerView:
@@ -58,9 +57,9 @@ class Payloads:
         if not view.payload:
             return view
         try:
-            row = self._held.get(view.payload[REFERENCE]) or self.store.get(view.payload[REFERENCE])
+            note = self._held.get(view.payload[REFERENCE]) or self.store.get(view.payload[REFERENCE])
         except StoreError:
-            row = None
-        if row is None or row[2] <= now or (row[3] and not private_too):
+            note = None
+        if note is None or note.expires <= now or (note.private and not private_too):
             return replace(view, payload={})
-        return replace(view, payload=msgspec.json.decode(row[4]))
+        return replace(view, payload=msgspec.json.decode(note.payload))

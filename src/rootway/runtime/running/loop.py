@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future, wait
-from typing import Any, Final, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar
 
 from rootway.adapters.per_loop import release_all
 from rootway.contracts.errors import InputError
@@ -15,17 +15,24 @@ T = TypeVar("T")
 _GRACE: Final = 5.0
 
 
+class _Started(NamedTuple):
+    pid: int
+    thread: threading.Thread
+    loop: asyncio.AbstractEventLoop
+    stop: asyncio.Event
+
+
 class PrivateLoop:
     """Starts on first use, and again in a forked child."""
 
     def __init__(self) -> None:
-        self._started: tuple[int, threading.Thread, asyncio.AbstractEventLoop, asyncio.Event] | None = None
+        self._started: _Started | None = None
         self._running: set[Future[Any]] = set()
         self._lock = threading.Lock()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         with self._lock:
-            if self._started is None or self._started[0] != os.getpid():
+            if self._started is None or self._started.pid != os.getpid():
                 self._start()
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         self._running.add(future)
@@ -33,7 +40,7 @@ class PrivateLoop:
         return future
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:
-        if self._started and threading.current_thread() is self._started[1]:
+        if self._started and threading.current_thread() is self._started.thread:
             work.close()
             raise InputError("an async agent or tool must call the router's async methods, such as arun")
         future = self.submit(work)
@@ -46,7 +53,7 @@ class PrivateLoop:
         """Gives running work a few seconds to finish."""
         with self._lock:
             started, self._started = self._started, None
-        if started and started[0] == os.getpid():
+        if started and started.pid == os.getpid():
             _, thread, loop, stop = started
             own_thread = thread is threading.current_thread()
             wait(self._running.copy(), 0 if own_thread else _GRACE)
@@ -67,4 +74,4 @@ class PrivateLoop:
 
         thread = threading.Thread(target=serve, name="rootway-network", daemon=True)
         thread.start()
-        self._started = os.getpid(), thread, loop, stop
+        self._started = _Started(os.getpid(), thread, loop, stop)
