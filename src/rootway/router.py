@@ -22,7 +22,7 @@ from rootway.contracts.record import Correction
 from rootway.contracts.terms import Access
 from rootway.contracts.turn import OPERATOR, Principal, Turn
 from rootway.learning.learner import Learner
-from rootway.runtime.checks import check_text
+from rootway.runtime.checks import check_principal, check_seconds, check_text
 from rootway.runtime.colony import Colony
 from rootway.runtime.core import Runtime
 from rootway.runtime.live import FACTORY, Artifacts, Parts
@@ -213,7 +213,7 @@ class Router:
 
     def decisions(self, *, limit: int | None = 50, **filters: Unpack[Filters]) -> Iterator[Decision]:
         """The newest decisions, or with `limit=None` all of them from the oldest."""
-        query, records = Query(**filters), self.runtime.records
+        query, records = _query_of(filters), self.runtime.records
         pages = records.pages(query, OPERATOR) if limit is None else [records.newest(query, OPERATOR, limit)]
         return (record.decision for page in pages for record in page)
 
@@ -229,13 +229,13 @@ class Router:
         """Decide past turns again from their recorded evidence, or from their text, and count any that differ."""
         from rootway.runtime.replay import replay
 
-        return replay(self.runtime, Query(**filters), from_text, workers)
+        return replay(self.runtime, _query_of(filters), from_text, workers)
 
     def requery(self, **filters: Unpack[Filters]) -> "Replay":
         """Ask a model again about the turns that one settled. It is approximate, and the calls are paid for."""
         from rootway.runtime.replay import requery
 
-        return requery(self.runtime, Query(**filters))
+        return requery(self.runtime, _query_of(filters))
 
     def compare(
         self, config: LoadedConfig | StatePath, *, workers: int | None = None, **filters: Unpack[Filters]
@@ -244,7 +244,7 @@ class Router:
         from rootway.runtime.what_if import compare
 
         loaded = config if isinstance(config, LoadedConfig) else load_config(Path(config))
-        return compare(self.runtime, loaded, Query(**filters), workers)
+        return compare(self.runtime, loaded, _query_of(filters), workers)
 
     def learn(self, *, activate: bool = False, by: Principal = OPERATOR) -> "Candidate":
         """Build and judge artifacts from the ledger. With `activate`, make them live if the gates pass."""
@@ -256,6 +256,10 @@ class Router:
 
     def forget(self, *, thread: str | None = None, user: str | None = None, older_than: float | None = None) -> int:
         """Erase from the disk the text that matches every filter (`older_than` in seconds), and count its turns."""
+        if older_than is not None:
+            check_seconds(older_than, "older_than")
+            if older_than < 0:
+                raise InputError("older_than cannot be negative; 0 is everything")
         return self.runtime.texts.forget(thread, user, None if older_than is None else time.time() - older_than)
 
     def quarantine(self, since: float, until: float, *, reason: str = "", lift: bool = False) -> None:
@@ -293,6 +297,8 @@ class Router:
         chat: ChatRequest | None = None,
     ) -> tuple[Turn, Ask]:
         check_text(text)
+        if not (chat is None or isinstance(chat, ChatRequest)):
+            raise InputError(f"chat must be a rootway.ChatRequest, not {type(chat).__name__}")
         return self._turn(text, thread, mission, user, principal, typed), Ask(chat, capability, idempotency_key)
 
     def _turn(
@@ -300,7 +306,18 @@ class Router:
     ) -> Turn:
         if not self._close.alive:
             raise InputError("this router is closed")
-        return Turn(text, thread, principal if user is None else replace(principal, user=user), mission, "any", typed)
+        if user is not None:
+            if principal is not OPERATOR:
+                check_principal(principal)
+            principal = replace(principal, user=user)
+        return Turn(text, thread, principal, mission, "any", typed)
+
+
+def _query_of(filters: Filters) -> Query:
+    for name in ("since", "until"):
+        if (moment := filters.get(name)) is not None:
+            check_seconds(moment, name)
+    return Query(**filters)
 
 
 def _id_of(decision: Decision | str) -> str:

@@ -87,6 +87,31 @@ def test_an_argument_that_could_not_be_read_back_is_refused_before_it_is_stored(
         assert again.replay().different == 0
 
 
+@pytest.mark.parametrize(
+    ("misuse", "says"),
+    [
+        (lambda router: router.forget(older_than=-3600), "older_than cannot be negative"),
+        (lambda router: router.forget(older_than=float("nan")), "older_than must be a number of seconds"),
+        (lambda router: router.forget(older_than="30d"), "older_than must be a number of seconds"),
+        (lambda router: router.forget(user=7), r"a user's id .* str\(\)"),
+        (lambda router: router.forget(thread=""), "a thread's id must have 1 to"),
+        (lambda router: router.decisions(since="2h"), "since must be a number of seconds"),
+        (lambda router: router.replay(until=float("inf")), "until must be a number of seconds"),
+        (lambda router: router.quarantine("3d", "1d"), "since must be a number of seconds"),
+        (lambda router: router.receipts("pending"), "one of planned"),
+        (lambda router: router.run(REFUND, chat=[{"role": "user", "content": REFUND}]), "ChatRequest, not list"),
+        (lambda router: router.route(REFUND, principal="ann", user="bo"), "Principal, not str"),
+        (lambda router: router.approve(None), "not NoneType$"),
+    ],
+)
+def test_a_mistaken_argument_is_named_and_erases_nothing(open_router, misuse, says):
+    with open_router() as router:
+        router.route(DRAFT)
+        with pytest.raises(InputError, match=says):
+            misuse(router)
+        assert router.forget(older_than=0) == 1
+
+
 _MISSIONS = st.sampled_from("abc")
 _LABELS = st.tuples(st.integers(0, 5), _MISSIONS, _MISSIONS, st.sampled_from(["", "ann"]))
 

@@ -1,5 +1,6 @@
 """Limits on what a caller passes in. Past them a turn is refused before any work is done."""
 
+import math
 import re
 from typing import Final, get_args
 
@@ -26,11 +27,17 @@ def check_text(text: object, what: str = "a turn") -> None:
 
 def check_id(value: object, what: str) -> None:
     if not isinstance(value, str):
-        raise InputError(f"{what} must be a string, not {type(value).__name__}; pass it through str()")
+        advice = "; pass it through str()" if type(value).__name__ in ("int", "UUID") else ""
+        raise InputError(f"{what} must be a string, not {type(value).__name__}{advice}")
     if not 0 < len(value) <= MAX_ID_CHARACTERS or _NOT_IN_IDS.search(value):
         raise InputError(f"{what} must have 1 to {MAX_ID_CHARACTERS} characters, and no control characters")
     if not value.isascii() and len(value.encode()) > MAX_ID_BYTES:
         raise InputError(f"{what} may have {MAX_ID_BYTES:,} bytes at most, in UTF-8")
+
+
+def check_seconds(value: object, what: str) -> None:
+    if not (isinstance(value, int | float) and math.isfinite(value)):
+        raise InputError(f"{what} must be a number of seconds, not {value!r:.40}")
 
 
 def check_principal(principal: object) -> None:

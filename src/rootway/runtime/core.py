@@ -1,7 +1,6 @@
 """What one live router holds: its state, its store and its background work."""
 
 import hashlib
-import math
 import os
 import threading
 import time
@@ -25,7 +24,7 @@ from rootway.engine.state import EffectiveState
 from rootway.memory.thread import thread_key
 from rootway.routing.continuity import asks_something
 from rootway.runtime.approvals import Approvals
-from rootway.runtime.checks import check_id, check_principal, check_text
+from rootway.runtime.checks import check_id, check_principal, check_seconds, check_text
 from rootway.runtime.colony import Colony
 from rootway.runtime.corrections import Corrections
 from rootway.runtime.driver import Routed, route_turn
@@ -181,8 +180,10 @@ class Runtime:
 
     def quarantine(self, span: Quarantine) -> None:
         check_text(span.reason, "a reason")
-        if not -math.inf < span.since < span.until < math.inf:
-            raise InputError("a quarantine must start before it ends, and both times must be finite")
+        check_seconds(span.since, "since")
+        check_seconds(span.until, "until")
+        if span.since >= span.until:
+            raise InputError("a quarantine must start before it ends")
         self.notices.publish("quarantine", "", span)
         self.recorder.flush()
         self.notices.rebuild()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from rootway.contracts.decision import Decision
 from rootway.contracts.errors import InputError, StoreError, StoreUnavailableError
 from rootway.contracts.ids import time_of
+from rootway.runtime.checks import check_id
 from rootway.runtime.erasures import Erasures
 from rootway.runtime.upkeep import TICK
 from rootway.store import approvals, content, derived
@@ -62,6 +63,9 @@ class Texts:
         """Erase the text that matches every given filter from the disk. Returns how many decisions had some."""
         if (thread, user, before) == (None, None, None):
             raise InputError("say what to forget: a thread, a user or an age")
+        for id, what in ((thread, "a thread's id"), (user, "a user's id")):
+            if id is not None:
+                check_id(id, what)
         runtime, store = self._runtime, self._runtime.store
         if not store.in_memory:
             time.sleep(4 * TICK)  # Other processes write out what they hold, so that it is counted.

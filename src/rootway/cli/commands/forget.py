@@ -26,5 +26,6 @@ def command(
     if thread is None and user is None and before is None:
         raise click.ClickException("say what to forget: --thread, --user or --older-than (0s is everything)")
     router = open_known_router(config, state)
-    erased = router.forget(thread=thread, user=user, older_than=None if before is None else time.time() - before)
+    age = None if before is None else max(0.0, time.time() - before)
+    erased = router.forget(thread=thread, user=user, older_than=age)
     say_either(as_json, {"forgotten": erased}, f"Erased the text of {erased:,} turn{'' if erased == 1 else 's'}.")

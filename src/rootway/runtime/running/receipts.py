@@ -8,7 +8,7 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -128,6 +128,8 @@ class Receipts:
         return instead is not None and self.had_effect(instead.decode())
 
     def newest(self, state: ReceiptState | None = "unknown", limit: int = 100) -> list[Receipt]:
+        if state not in (None, *get_args(ReceiptState)):
+            raise InputError(f"a receipt's state is one of {', '.join(get_args(ReceiptState))}")
         self.sweep()
         return receipts.newest(self._db, state, limit)
 
