@@ -51,9 +51,9 @@ def test_limited_authority_is_a_few_threads_and_no_guarded_turn(router, roster):
         assert 0 < under_the_part(running, "Refund order 1182") < 15
         assert under_the_part(running, "How many vacation days do I have left?") == 0
         assert running.replay().different == 0
-        with running.delivery.kit_for(running.runtime.on_trial) as kit:
+        with running.delivery.kits.of(running.runtime.on_trial) as kit:
             pass
-        with running.delivery.kit_for(running.runtime.on_trial) as again:
+        with running.delivery.kits.of(running.runtime.on_trial) as again:
             assert again is kit, "its tools are not started anew for each turn"
         roster.write_text(roster.read_text().replace("March", "May"))
         running.reload()

@@ -1,13 +1,13 @@
-"""The rows that learning adds to the gate table. They rest on past turns, routed again under the candidate."""
+"""The rows that learning adds to the gate table. Most rest on past turns, routed again under the candidate."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Final
 
 from rootway.contracts.decision import HELD
-from rootway.evaluation import Gate, gate
+from rootway.evaluation import Gate, Trial, gate
 from rootway.learning.drafting import SETTLED, Draft
-from rootway.learning.experience import chance_of, owner_of
+from rootway.learning.experience import chance_of, owner_of, stands_alone
 from rootway.learning.held_out import HeldOut
 from rootway.learning.lessons import stayed
 from rootway.runtime.what_if import Shift
@@ -15,9 +15,33 @@ from rootway.runtime.what_if import Shift
 BY_CHANCE: Final = 2
 """So few turns going wrong say nothing."""
 _SLACK: Final = 0.01
+_ROSTER_SLACK: Final = 0.02
 _TURNS_FOR_A_CORRECTION: Final = 10
 
 Direction = tuple[str | None, str | None]
+
+
+def roster_gate(after: Trial, before: Trial, name: str) -> Gate:
+    paired = list(zip(after.results[name], before.results[name], strict=True))
+    lost = [new.case.ref for new, old in paired if old.right and not new.right]
+    allowed = 1 + int(_ROSTER_SLACK * len(paired))
+    detail = f"{len(lost)} of {len(paired)} of the roster's own examples would be misrouted; {allowed} may"
+    return gate("roster_examples_hold", len(lost) <= allowed, detail, cases=lost)
+
+
+def label_gates(draft: Draft, was_met: set[str], met: set[str]) -> Iterator[Gate]:
+    """`met` are the labelled turns that would go where they belong, and `was_met` those that do now.
+
+    Labels that stand alone are a corpus of their own, which the gates of every evaluation protect.
+    """
+    if within := [label.id for label in draft.labels if not stands_alone(label.record)]:
+        undone = [id for id in within if id in was_met and id not in met]
+        detail = f"{len(undone)} of {len(within)} turns that an operator labelled within a thread have regressed"
+        yield gate("corrected_threads_hold", not undone, detail, cases=undone)
+    if draft.new:
+        missed = [label.id for label in draft.new if label.id not in met]
+        detail = f"the classifier misses {len(missed)} of {len(draft.new)} new labels, which memory routes"
+        yield gate("corrections_are_met", not missed, detail, hard=False, cases=missed)
 
 
 def held_out_gate(held_out: HeldOut) -> Gate:

@@ -1,6 +1,6 @@
 """Replays and tests a draft against the active artifacts, and writes its evidence packet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rootway import evaluation
 from rootway.config import LoadedConfig
 from rootway.contracts.terms import GENERAL
-from rootway.evaluation import Case, Corpus, Gate, Packet, Trial, gate, run_trial
+from rootway.evaluation import Case, Corpus, Packet, gate, run_trial
 from rootway.evaluation.case_files import load_corpora
 from rootway.evaluation.comparison import UNSEEN
 from rootway.evaluation.corpus import text_key
@@ -24,7 +24,6 @@ from rootway.runtime.live import LiveState
 from rootway.runtime.what_if import Comparison
 
 _ROSTER_CASES: Final = 400
-_ROSTER_SLACK: Final = 0.02
 _UNLIKELY: Final = 0.02
 
 
@@ -60,8 +59,8 @@ def judge_draft(runtime: Runtime, live: LiveState, draft: Draft, extra: Sequence
     evaluation.admit_for(subjects, (*own, *theirs), live.config)
     after, before = (run_trial(subject, (*own, *theirs)) for subject in subjects)
     rows = [
-        _roster_gate(after, before, own[0].name),
-        *_label_gates(fit),
+        gates.roster_gate(after, before, own[0].name),
+        *gates.label_gates(fit.draft, fit.was_met, fit.met),
         *([gates.held_out_gate(held_out)] if held_out else []),
         gates.thread_gate(fit.past.changes, fit.draft, held_out),
         *gates.settled_gates(fit.past.changes, fit.draft, held_out, live.effective.eligibility.private),
@@ -98,19 +97,6 @@ def _met(bench: Bench, state: LiveState, draft: Draft) -> set[str]:
     return {label.id for label in draft.labels if routes[label.id].destination == label.mission}
 
 
-def _label_gates(fit: _Fit) -> Iterator[Gate]:
-    """Labels that stand alone are a corpus of their own, which the gates of every evaluation protect."""
-    draft, was_met, met = fit.draft, fit.was_met, fit.met
-    if within := [label.id for label in draft.labels if not stands_alone(label.record)]:
-        undone = [id for id in within if id in was_met and id not in met]
-        detail = f"{len(undone)} of {len(within)} turns that an operator labelled within a thread have regressed"
-        yield gate("corrected_threads_hold", not undone, detail, cases=undone)
-    if draft.new:
-        missed = [label.id for label in draft.new if label.id not in met]
-        detail = f"the classifier misses {len(missed)} of {len(draft.new)} new labels, which memory routes"
-        yield gate("corrections_are_met", not missed, detail, hard=False, cases=missed)
-
-
 def _own_corpora(draft: Draft, live: LiveState) -> tuple[Corpus, ...]:
     """The roster's examples, less those that an operator has overruled; and the labels that stand alone."""
     follow_ups = {lesson.decision for lesson in draft.learned.lessons if lesson.follows}
@@ -134,14 +120,6 @@ def _with_configured(extra: Sequence[Corpus], loaded: LoadedConfig) -> list[Corp
 
 def _case(ref: str, text: str, mission: str | None) -> Case:
     return Case(ref=ref, text=text, mission=None if mission == GENERAL else mission)
-
-
-def _roster_gate(after: Trial, before: Trial, name: str) -> Gate:
-    paired = list(zip(after.results[name], before.results[name], strict=True))
-    lost = [new.case.ref for new, old in paired if old.right and not new.right]
-    allowed = 1 + int(_ROSTER_SLACK * len(paired))
-    detail = f"{len(lost)} of {len(paired)} of the roster's own examples would be misrouted; {allowed} may"
-    return gate("roster_examples_hold", len(lost) <= allowed, detail, cases=lost)
 
 
 def _with_generality(packet: Packet, held_out: HeldOut | None) -> Packet:

@@ -91,8 +91,10 @@ def _examine(path: Path, live: bool) -> Findings:
 
 
 def _probe(router: "Router") -> "list[Probe]":
+    from rootway.runtime.running.probing import probe_all
+
     legacy = [router.migration.probe()] if router.runtime.live.config.legacy else []
-    return [*router.delivery.loop.wait(router.delivery.probe()), *legacy]
+    return [*router.delivery.loop.wait(probe_all(router.delivery)), *legacy]
 
 
 def _print(findings: Findings, path: Path) -> None:

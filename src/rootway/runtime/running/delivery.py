@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-import threading
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -19,10 +18,8 @@ from rootway.contracts.providers import Attempt
 from rootway.contracts.record import Intake
 from rootway.contracts.thread import Visit
 from rootway.contracts.turn import Turn
-from rootway.contracts.work import Probe
 from rootway.engine.requests import AskModel
 from rootway.memory.thread import thread_key
-from rootway.providers.chain import describe
 from rootway.runtime.approvals import Held
 from rootway.runtime.checks import check_id, check_turn
 from rootway.runtime.core import Runtime
@@ -37,7 +34,7 @@ from rootway.runtime.running.earlier import Ahead, read_ahead
 from rootway.runtime.running.execution import NOT_KEPT, Execution
 from rootway.runtime.running.fleet import Fleet
 from rootway.runtime.running.follow_ups import read_follow_up
-from rootway.runtime.running.kit import Kit
+from rootway.runtime.running.kit import Kits
 from rootway.runtime.running.loop import PrivateLoop
 from rootway.runtime.running.once import Once
 from rootway.runtime.running.outlet import Outlet
@@ -66,8 +63,7 @@ class Delivery:
         """Told of every call to a model, for work or for thought."""
         self._http = Http()
         self.models = Models(self._http)
-        self._kits: dict[LiveState, Kit] = {}
-        self._kit_lock = threading.Lock()
+        self.kits = Kits(runtime, self._http)
         runtime.services = self
         runtime.upkeep.every(0.5, self.fleet.share)
         runtime.upkeep.every(0, self.receipts.close_late)
@@ -155,38 +151,6 @@ class Delivery:
             return replace(result, status="failed", text=f"This needs approval, which could not be asked for: {error}.")
         return replace(result, text=words, approval=approval.code)
 
-    @contextmanager
-    def kit_for(self, live: LiveState) -> Iterator[Kit]:
-        with self._kit_lock:
-            kit = self._kits.get(live) or self._kits.setdefault(live, Kit(live, self._http))
-            kit.users += 1
-        try:
-            yield kit
-        finally:
-            with self._kit_lock:
-                kit.users -= 1
-                in_service = (self.runtime.live, self.runtime.on_trial)
-                for old in [k for k in self._kits.values() if not k.users and k.live not in in_service]:
-                    self._kits.pop(old.live).close()
-
-    async def probe(self) -> list[Probe]:
-        """Try each model with one tiny request, and each agent and tool without giving it work."""
-        from rootway.adapters.models.probe import probe
-
-        with self.kit_for(self.runtime.live) as kit:
-            attempts, workers, tools = await asyncio.gather(
-                probe(self.models, kit.catalog.entries), kit.workers.probe(), kit.toolbox.probe()
-            )
-        models = (
-            Probe(
-                f"{a.provider}/{a.model}",
-                not a.failure,
-                describe(a.failure) if a.failure else f"answered in {a.seconds:.2f} s",
-            )
-            for a in attempts
-        )
-        return [*models, *workers, *tools]
-
     def in_background(self, work: Coroutine[Any, Any, object]) -> None:
         async def logged() -> None:
             try:
@@ -203,8 +167,7 @@ class Delivery:
         self.runtime.colony.close()
         self.runtime.upkeep.stop()
         self.loop.close()
-        for kit in list(self._kits.values()):
-            kit.close()
+        self.kits.close()
         self._http.close()
         with suppress(StoreError):
             self.receipts.close_late()

@@ -66,7 +66,7 @@ class Execution:
             self._work.pause,
             [],
         )
-        with delivery.kit_for(routed.live) as kit:
+        with delivery.kits.of(routed.live) as kit:
             driver = WorkDriver(delivery, kit, self._outlet.emit, routed, claim, self._ask.depth)
             if (await driver.run(shape(job))).receipt and claim is None:
                 return await self._deliver_once(job, driver)

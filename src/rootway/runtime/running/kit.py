@@ -1,11 +1,15 @@
 """The adapters of one config. They outlive a reload for as long as a turn is still using them."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from rootway.adapters.http import Http
 from rootway.contracts.reasoning import Floats
 from rootway.providers.selection import Catalog
+from rootway.runtime.core import Runtime
 from rootway.runtime.live import LiveState
 
 if TYPE_CHECKING:
@@ -40,3 +44,30 @@ class Kit:
 
     def _vectors_of(self, texts: tuple[str, ...]) -> Floats | None:
         return self.live.encoder.encode(texts) if self.live.encoder else None
+
+
+class Kits:
+    """One for each state that is in service, or that a turn is still using."""
+
+    def __init__(self, runtime: Runtime, http: Http) -> None:
+        self._runtime, self._http = runtime, http
+        self._kits: dict[LiveState, Kit] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def of(self, live: LiveState) -> Iterator[Kit]:
+        with self._lock:
+            kit = self._kits.get(live) or self._kits.setdefault(live, Kit(live, self._http))
+            kit.users += 1
+        try:
+            yield kit
+        finally:
+            with self._lock:
+                kit.users -= 1
+                in_service = (self._runtime.live, self._runtime.on_trial)
+                for old in [k for k in self._kits.values() if not k.users and k.live not in in_service]:
+                    self._kits.pop(old.live).close()
+
+    def close(self) -> None:
+        for kit in list(self._kits.values()):
+            kit.close()

@@ -69,7 +69,7 @@ class Thought:
         need = Need(
             "light", data, runtime.live.governor.providers_for_thought(principal, runtime.notices.authority, data)
         )
-        with self._delivery.kit_for(runtime.live) as kit:
+        with self._delivery.kits.of(runtime.live) as kit:
             request = replace(chat, tools=(), tool_choice="auto", forced_tool=None)
             return await ModelDriver(self._delivery, kit, emit).run(serve(need, request, emit is not None))
 
@@ -97,7 +97,7 @@ class Thought:
         need = Need(reasoning.needs, data, providers, ceiling=ceiling)
         services: list[Service] = []
         try:
-            with self._delivery.kit_for(live) as kit:
+            with self._delivery.kits.of(live) as kit:
                 driver = ModelDriver(self._delivery, kit, patience=budget.seconds * _SHARE_OF_ONE_CALL)
                 async with asyncio.timeout(budget.seconds):
                     return await driver.run(_passes(question, budget, need, services))
