@@ -15,7 +15,7 @@ from rootway.routing.directives.own_words import own_words
 from rootway.routing.directives.prefilter import SHORT, Prefilter, is_telling
 from rootway.routing.directives.scope import skip_lead
 from rootway.routing.directives.sigils import fit_sigil, is_spoken_of
-from rootway.routing.directives.tokens import ASIDE, Token, tokenize
+from rootway.routing.directives.tokens import ASIDE, Token, tokenize, words_of
 from rootway.routing.directives.verdict import in_force, verdict
 
 _MOST_NAMINGS = 16
@@ -58,7 +58,7 @@ class Grammar:
             if len(text) > SHORT and not self._prefilter.passes(own):
                 continue
             tokens = tokenize(own)
-            words = [*(token.word for token in tokens), *END]
+            words = words_of(tokens)
             namings = find_namings(tokens, words, self._names)
             found = in_force([*_named(words, namings), *(fit_nameless(words) if is_telling(words) else ())])
             findings += found
@@ -84,7 +84,7 @@ class Grammar:
 
     def _is_addressed_reply(self, text: str) -> bool:
         tokens = tokenize(text[:SHORT])
-        words = [*(token.word for token in tokens), *END]
+        words = words_of(tokens)
         namings = find_namings(tokens, words, self._names)
         if len(namings) != 1 or namings[0].start > 0:
             return False
@@ -154,5 +154,5 @@ def _is_qualified(rest: str) -> bool:
 def _is_request(text: str) -> bool:
     if len(text) > _LONGEST_PLEASANTRY:
         return not text.isspace()
-    words = [*(token.word for token in tokenize(text)), *END]
+    words = words_of(tokenize(text))
     return words[skip_lead(words, 0)] != END[0]

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rootway.routing.directives.names import Names
-from rootway.routing.directives.notation import END
-from rootway.routing.directives.tokens import ASIDE, Token, tokenize
+from rootway.routing.directives.tokens import ASIDE, Token, tokenize, words_of
 from rootway.routing.directives.vocabulary import (
     BEFORE_A_PERSON,
     EVERYDAY,
@@ -44,10 +43,15 @@ class Naming(NamedTuple):
     titled: bool = False
     """Called a mission in so many words."""
     slipped: bool = False
+    """Mistyped."""
     everyday: bool = False
+    """Also a common thing or place, such as "kitchen"."""
     spoken: bool = False
+    """Also said for its own sake, such as "stop"."""
     idiom: bool = False
+    """Part of a set phrase, such as "in writing"."""
     purpose: bool = False
+    """May give a reason, as in "for security"."""
 
     @property
     def marked(self) -> bool:
@@ -76,7 +80,7 @@ def find_namings(tokens: Sequence[Token], words: Sequence[str], names: Names) ->
 def quoted_addressees(text: str, own: str, names: Names) -> Iterator[tuple[tuple[str, ...], int, int]]:
     """The missions that set-aside text tries to steer to, and where. Left in, a name would sway the classifier."""
     tokens = tokenize(text)
-    words = [*(token.word for token in tokens), *END]
+    words = words_of(tokens)
     for naming in _bare(tokens, words, names):
         start, before = tokens[naming.start].start, words[max(naming.start - 3, 0) : naming.start]
         if own[start] == ASIDE and not naming.slipped and _STEERS.search(" ".join(before)):

@@ -9,6 +9,8 @@ from rootway.routing.directives.notation import Pattern
 from rootway.routing.directives.phrases import NOTATION
 
 Kind = Literal["assign", "stand", "release", "normal", "exclude", "correct", "disown", "bare", "mention"]
+"""`normal` is a release only where there is an order to end. `disown` says that the last turn was not that mission's,
+and `bare` is a name alone."""
 Place = Literal["clause", "opening", "address"]
 Firmness = Literal["firm", "plain", "loose"]
 """A firm frame is about routing whatever the name. A plain one is too, unless an everyday name follows "the".

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rootway.routing.directives.names import name_key
+from rootway.routing.directives.notation import END
 from rootway.routing.directives.vocabulary import SPELLINGS
 
 ASIDE = "\0"
@@ -68,6 +70,11 @@ def tokenize(text: str) -> list[Token]:
         if ending:
             tokens.append(Token(_CLITICS.get(ending, ending), f"'{ending}", start, end))
     return tokens
+
+
+def words_of(tokens: Iterable[Token]) -> list[str]:
+    """What the grammar's patterns are matched against."""
+    return [*(token.word for token in tokens), *END]
 
 
 def _symbol(symbol: str) -> str:
