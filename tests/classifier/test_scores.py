@@ -107,7 +107,7 @@ def test_the_solver_holds_on_a_badly_conditioned_kernel(shortfall, ridge):
     assert diagonal == pytest.approx(inverse.diagonal(), rel=0.02)
 
 
-def test_chances_among_hundreds_of_like_missions_are_not_understated():
+def test_hundreds_of_like_missions_understate_no_chance_and_refuse_no_vague_turn():
     towns = ("Lisbon", "Osaka", "Nairobi", "Denver", "Quito", "Perth", "Cairo", "Oslo", "Lima", "Dublin", "Seoul")
     places = [f"{side} {town}" for town in towns for side in ("north", "south", "central")]
     roster = {
@@ -120,6 +120,8 @@ def test_chances_among_hundreds_of_like_missions_are_not_understated():
     read = {name: classifier.read(turn).evidence() for name, turn in turns.items()}
     assert np.mean([evidence.missions[0] == name for name, evidence in read.items()]) > 0.95
     assert np.mean([evidence.strengths[0] / sum(evidence.strengths) for evidence in read.values()]) > 0.88
+    assert classifier.read("I have a problem with the laptop").evidence().unowned < 0.5
+    assert classifier.read("who painted the Mona Lisa").evidence().unowned > 0.9
 
 
 @pytest.mark.parametrize(

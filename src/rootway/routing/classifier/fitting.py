@@ -17,6 +17,9 @@ from rootway.routing.classifier.words import WordVectors, words_of
 _RIDGE: Final = 0.13
 _AXES: Final = 64
 _CROWDED: Final = 0.72
+"""The `_rivalry` from which a large roster's missions nearly repeat each other."""
+_CROWDED_GAIN: Final = 1.5
+"""A crowded roster's kernel is sharper, and would score a new turn that much lower than the calibration expects."""
 _BALANCE: Final = 0.5
 """A mission scores more for having more examples. Dividing by this power of their number evens that out."""
 _BROAD: Final = 300
@@ -45,6 +48,7 @@ class _Rows(NamedTuple):
     weights: NDArray[np.float64]
     said: NDArray[np.bool_]
     missions: int
+    is_crowded: bool = False
 
 
 def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors, encodings: Floats | None) -> Tables:
@@ -70,7 +74,8 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
     index = build_index(texts, meanings, _axes(meanings, rows))
     overlaps, cosines = mutual_overlaps(index), index.meanings @ index.meanings.T
     encoded = _pooled(likeness, groups)
-    kernel = kernel_for(_kinship(encoded, rows), missions > MANY_MISSIONS and _rivalry(encoded, rows) > _CROWDED)
+    rows = rows._replace(is_crowded=missions > MANY_MISSIONS and _rivalry(encoded, rows) > _CROWDED)
+    kernel = kernel_for(_kinship(encoded, rows), rows.is_crowded)
     if encodings is None:
         return Tables(rows.labels, sources, kernel, index, _fit(kernel.by_words(overlaps, cosines), rows))
 
@@ -153,7 +158,7 @@ def _balance(rows: _Rows) -> Floats:
     # A mission of hundreds of examples is broad, and held back as far it would refuse its own turns.
     least = np.where(sizes < _BROAD, 0.65, 0.8)
     balance[: rows.missions] = np.clip((np.median(sizes) / sizes) ** _BALANCE, least, 1.5)
-    return balance
+    return balance * _CROWDED_GAIN if rows.is_crowded else balance
 
 
 def _fit_guesser(kernel: Floats, meanings: Floats, encoded: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,6 @@ from typing import Final, Literal
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier import calibration
@@ -75,13 +74,14 @@ class Scores(Struct, frozen=True, gc=False):
 class _Rung:
     """Turns a text's kernel into scores."""
 
-    def __init__(self, fit: Fit, scale: Scale, labels: NDArray[np.int64]) -> None:
-        self._weights, self._labels, self._missions = fit.weights, labels, len(fit.weights) - 1
+    def __init__(self, fit: Fit, scale: Scale, tables: Tables) -> None:
+        self._weights, self._labels, self._missions = fit.weights, tables.labels, len(fit.weights) - 1
         self._stray, self._typical, self._depth = fit.traits.tolist()
         self._scale = calibration.for_roster(scale, self._missions, self._typical)
         # Most of a large roster's values are zero, and only the stable sort gains by that.
         self._sort: Literal["stable"] | None = "stable" if self._missions > MANY_MISSIONS else None
-        self._refuses = self._missions + OUT_OF_SCOPE in labels
+        self._refuses = self._missions + OUT_OF_SCOPE in tables.labels
+        self._is_crowded = bool(tables.kernel.is_crowded)
 
     def scores(self, likeness: Likeness, kernel: Floats) -> Scores:
         scale, stray, values = self._scale, self._stray, self._values(kernel)
@@ -90,7 +90,9 @@ class _Rung:
         leaders = values[:-1].argsort(-1, self._sort)[: -SHORTLIST - 1 : -1]
         leads = values.take(leaders).tolist()
         claims = sum([lead - stray for lead in leads if lead > stray])
-        clues = (1.0, calibration.height(leads[0] - stray), claims, self._typical, self._depth)
+        # Missions that nearly repeat each other share out the score of a turn that could be any of theirs.
+        best = max(leads[0] - stray, claims / 2) if self._is_crowded else leads[0] - stray
+        clues = (1.0, calibration.height(best), claims, self._typical, self._depth)
         owned = calibration.owned_chance(scale, clues) if likeness.words else 0.0
         refusal = calibration.odds(scale, [values.item(-1)])[0] if self._refuses else 0.0
         return Scores(likeness, scale, values, leaders.tolist(), leads, clues, owned, refusal)
@@ -109,8 +111,8 @@ class _Rung:
 class Scoring:
     def __init__(self, tables: Tables, examples: Sequence[Example], vectors: WordVectors) -> None:
         self._tables, encoded = tables, tables.encoded
-        self._fast = _Rung(tables.fit, calibration.FAST if encoded else calibration.WORDS_ALONE, tables.labels)
-        self._deep = _Rung(encoded.fit, calibration.DEEP, tables.labels) if encoded else self._fast
+        self._fast = _Rung(tables.fit, calibration.FAST if encoded else calibration.WORDS_ALONE, tables)
+        self._deep = _Rung(encoded.fit, calibration.DEEP, tables) if encoded else self._fast
         self._senses = encoded.senses if encoded else tables.index.meanings
         self.speller = Speller((example.text for example in examples if example.text not in GIBBERISH), vectors)
         self._lexicon = Lexicon(tables.index, encoded.guesser if encoded else None, vectors, self.speller)

@@ -11,7 +11,7 @@ from rootway.contracts.reasoning import Floats
 from rootway.routing.classifier.kernels import Kernel
 from rootway.routing.classifier.lexicon import Index
 
-VERSION: Final = 13
+VERSION: Final = 14
 """Raise it with any change in this package that moves a score: it is part of the address of all that is cached."""
 
 MANY_MISSIONS: Final = 200
