@@ -119,6 +119,7 @@ def test_metrics_and_traces_follow_a_turn_and_hold_no_text(start, fake):
     assert samples["rootway_requests_total", CHAT, "200"] == 1
     assert sum(n for key, n in samples.items() if key[:2] == ("rootway_decisions_total", "billing")) == 1
     assert samples["rootway_model_calls_total", "answered", "home", "ok.home"] == 1
+    assert samples[("rootway_markers_refused",)] == 0
     traces.provider.force_flush()
     traced = [json.loads(span.to_json()) for span in spans.get_finished_spans()]
     ours = {span["name"]: span for span in traced if span["context"]["trace_id"] == f"0x{trace}"}

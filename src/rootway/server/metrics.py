@@ -56,6 +56,7 @@ class Metrics:
         self._shed = gauge("shedding_level", "How many kinds of work are being shed, from 0 to 7.")
         self._queued = gauge("records_queued", "Entries that wait to be written.")
         self._dropped = gauge("records_dropped", "Entries that the recorder has dropped.")
+        self._bad_markers = gauge("markers_refused", "Markers in agents' replies that were invalid or too many.")
         self._refused = gauge("config_refused", "1 while the config on disk is not the one in force.")
 
     def count(self, call: Call) -> None:
@@ -99,6 +100,7 @@ class Metrics:
         self._shed.set(len(server.pressure.shed))
         self._queued.set(runtime.recorder.queued)
         self._dropped.set(runtime.recorder.dropped + runtime.colony.dropped_facts)
+        self._bad_markers.set(runtime.colony.refused_markers)
         self._refused.set(server.reloader.problem is not None)
         for mode in get_args(Mode):
             self._modes.labels(mode).set(mode in runtime.modes.active)
