@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Final
 import numpy as np
 from platformdirs import user_cache_path
 
-from rootway.adapters.cache import Arrays, Cache
+from rootway.adapters.cache import Arrays, Cache, read_arrays
 
 MAX_BYTES: Final = 512 << 20
 MAX_FILES: Final = 256
@@ -29,13 +28,8 @@ class ArrayCache(Cache):
     def get(self, name: str, only: Sequence[str] = ()) -> Arrays | None:
         """Reading all of an entry counts as using it, and keeps it from being dropped."""
         path = self._folder / f"{name}.npz"
-        try:
-            with zipfile.ZipFile(path) as archive:
-                members = [f"{key}.npy" for key in only] or archive.namelist()
-                arrays = {member[:-4]: np.lib.format.read_array(archive.open(member)) for member in members}
-        except Exception:  # The archive's checksums catch damage, which surfaces as many kinds of error.
-            return None
-        if not only:
+        arrays = read_arrays(path, only)
+        if arrays and not only:
             with suppress(OSError):
                 path.touch()
         return arrays

@@ -11,6 +11,7 @@ import numpy as np
 from rootway.adapters.model_files import find_file
 from rootway.contracts.errors import EncoderUnavailableError
 from rootway.contracts.reasoning import Encoders, Floats
+from rootway.contracts.text import well_formed
 from rootway.routing.classifier.algebra import inverse_length
 
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -57,7 +58,7 @@ class OnnxEncoder:
         return np.array(rows, np.float32).reshape(len(texts), self._width)
 
     def _encode_one(self, text: str) -> Floats:
-        whole = (self._settings.prefix + text[:_MAX_CHARACTERS]).encode(errors="replace").decode()
+        whole = well_formed(self._settings.prefix + text[:_MAX_CHARACTERS])
         ids = self._tokenizer.encode(whole).ids
         rows = np.array([[ids], [[1] * len(ids)], [[0] * len(ids)]], np.int64)
         known = dict(zip(("input_ids", "attention_mask", "token_type_ids"), rows, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Final
 
-from rootway.adapters.cache import Arrays, Cache
+from rootway.adapters.cache import Arrays, Cache, read_arrays
 from rootway.contracts.errors import StoreError
 from rootway.store import derived
 from rootway.store.store import Store
@@ -28,14 +28,11 @@ class StoredCache(Cache):
         return []
 
     def get(self, name: str, only: Sequence[str] = ()) -> Arrays | None:
-        import numpy as np
-
         arrays = None
-        with suppress(Exception):  # The archive's checksums catch damage, which surfaces as many kinds of error.
+        with suppress(StoreError):
             if body := derived.get(self._store.texts, name):
-                archive = np.load(io.BytesIO(body), allow_pickle=False)
-                arrays = {key: archive[key] for key in only or archive}
-                if not only:
+                arrays = read_arrays(io.BytesIO(body), only)
+                if arrays and not only:
                     derived.mark_used(self._store.texts, name, time.time())
         return arrays
 

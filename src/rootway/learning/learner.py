@@ -12,6 +12,7 @@ from msgspec import Struct
 from rootway.contracts.errors import InputError, NotFoundError
 from rootway.contracts.learning import ArtifactClass, LowRisk
 from rootway.contracts.turn import OPERATOR, Principal
+from rootway.contracts.units import HOUR
 from rootway.learning import adaptation
 from rootway.learning.adaptation import ADAPTATION, AUTOMATIC, REVERSALS_THAT_FREEZE, Adaptation
 from rootway.learning.artifacts import ARTIFACTS
@@ -175,7 +176,7 @@ class Learner:
                 return receipt
             if not judged:
                 return None
-        period = runtime.live.config.learning.every_hours * 3600
+        period = runtime.live.config.learning.every_hours * HOUR
         if self.paused or standing.frozen or not standing.automatic:
             return None
         if not leases.claim(runtime.store.facts, "learn", time.time(), period):

@@ -15,6 +15,7 @@ from rootway.contracts.errors import NotFoundError, NotPermittedError, RootwayEr
 from rootway.contracts.record import Resumption
 from rootway.contracts.terms import GENERAL
 from rootway.contracts.turn import Principal
+from rootway.contracts.units import MINUTE
 from rootway.engine.messages import approval_request
 from rootway.memory.thread import after_sequel, thread_key
 from rootway.runtime.checks import check_id
@@ -57,7 +58,7 @@ class Approvals:
     def hold(self, routed: Routed, held: Held, tool: str | None = None) -> tuple[Approval, str]:
         """Durably hold a decision's request, or one of its tool calls. Returns the approval and the words that ask."""
         runtime, decision, now = self._runtime, routed.decision, time.time()
-        expires = now + routed.live.config.approval_minutes * 60
+        expires = now + routed.live.config.approval_minutes * MINUTE
         body, mission = msgspec.msgpack.encode(held), decision.mission or GENERAL
         with runtime.store.texts.transaction() as transaction:
             content.put(transaction, Item.of(decision, "held", body, expires))

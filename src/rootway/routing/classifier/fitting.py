@@ -26,7 +26,6 @@ _BROAD: Final = 300
 _GUESS_RIDGE: Final = 0.5
 _GUESS_WIDTH: Final = 80
 _GUESS_WEIGHT: Final = 1.5
-_GUESS_BY_GRAMS: Final = 1.0
 _GRAMS_TO_MEANING: Final = 4
 """How much longer a text's vector of grams is than its static vector."""
 _CLAIMED: Final = 0.25
@@ -79,7 +78,7 @@ def fit_tables(examples: Sequence[Example], missions: int, vectors: WordVectors,
     if encodings is None:
         return Tables(rows.labels, sources, kernel, index, _fit(kernel.by_words(overlaps, cosines), rows))
 
-    guesser, senses = _fit_guesser(cosines + _GUESS_BY_GRAMS * overlaps, index.meanings, encoded)
+    guesser, senses = _fit_guesser(cosines + overlaps, index.meanings, encoded)
     mutual = kernel.with_encoder(overlaps, cosines, encoded @ encoded.T)
     del cosines
     deep = _fit(mutual, rows)
@@ -167,5 +166,5 @@ def _fit_guesser(kernel: Floats, meanings: Floats, encoded: Floats) -> tuple[Flo
     solved, _ = solve_ridge(kernel, np.full(len(kernel), _GUESS_RIDGE), targets)
     solved *= (_GUESS_WEIGHT * len(kernel) / (float(np.square(kernel @ solved).sum()) or 1.0)) ** 0.5
     guesses = kernel @ solved
-    guesser = np.hstack((solved.T @ meanings, solved.T * (_GUESS_BY_GRAMS / _GRAMS_TO_MEANING)))
+    guesser = np.hstack((solved.T @ meanings, solved.T / _GRAMS_TO_MEANING))
     return guesser, np.hstack((guesses, meanings)) / np.sqrt(1 + np.square(guesses).sum(1, keepdims=True))

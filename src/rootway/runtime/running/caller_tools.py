@@ -10,6 +10,7 @@ import msgspec
 
 from rootway.contracts.chat import ChatRequest, ToolCall
 from rootway.contracts.errors import StoreError
+from rootway.contracts.units import MINUTE
 from rootway.runtime.core import Runtime
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.outlet import Outlet
@@ -28,7 +29,7 @@ class _Awaited(msgspec.Struct, frozen=True):
 
 def await_results(runtime: Runtime, routed: Routed, calls: tuple[ToolCall, ...]) -> None:
     """Approved or corrected work without effects has called the caller's own tools, and awaits their results."""
-    until = time.time() + routed.live.config.approval_minutes * 60
+    until = time.time() + routed.live.config.approval_minutes * MINUTE
     body = msgspec.json.encode(_Awaited(routed.request or "", sorted(call.id for call in calls), until))
     with suppress(StoreError):
         content.put(runtime.store.texts, Item.of(routed.decision, "awaited", body, until))

@@ -11,6 +11,7 @@ from rootway.contracts.errors import StoreError
 from rootway.contracts.execution import Result, Sequel
 from rootway.contracts.ids import time_of
 from rootway.contracts.terms import GENERAL
+from rootway.contracts.units import HOUR
 from rootway.runtime.approvals import Held
 from rootway.runtime.driver import Routed
 from rootway.runtime.running.claims import KEY_SECONDS, Claim
@@ -39,7 +40,7 @@ class Deferrals:
 
     def add(self, routed: Routed, work: Shelved, result: Result) -> Result:
         now, decision = time.time(), routed.decision
-        gives_up = now + routed.live.config.delivery.defer_hours * 3600
+        gives_up = now + routed.live.config.delivery.defer_hours * HOUR
         held = work.held(routed, "")
         try:
             with self._store.texts.transaction() as transaction:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rootway.contracts.errors import StoreError
 from rootway.contracts.execution import DeliveryTrace, ModelStep, Result, Status
+from rootway.contracts.units import MINUTE
 from rootway.engine.delivery.deliver import deliver, shape
 from rootway.engine.delivery.job import Done, Job
 from rootway.engine.delivery.tool_loop import NO_RECEIPT
@@ -74,7 +75,7 @@ class Execution:
 
     async def _deliver_once(self, job: Job, driver: WorkDriver) -> Result:
         receipts, began = self._delivery.receipts, time.perf_counter()
-        key, seconds = self._derived_key(job), job.state.config.delivery.repeat_minutes * 60
+        key, seconds = self._derived_key(job), job.state.config.delivery.repeat_minutes * MINUTE
 
         def new_claim() -> Claim:
             driver.claim = receipts.new_claim(key, "request", seconds=seconds)
